@@ -1,0 +1,119 @@
+"""Trains, exports, checks and calibrates the bundled models. Run it again to go on after a stop."""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import torch
+
+from inkdigit.alphabet import LINE_ALPHABET
+from inkdigit.calibration import Calibration
+from inkdigit.cli.console import progress_bar, say
+from inkdigit.evaluation.calibrate import RATES, fitted_confidence
+from inkdigit.evaluation.labels import load_examples
+from inkdigit.evaluation.trials import field_trials
+from inkdigit.fields import Digits, Number
+from inkdigit.imaging.line import LinePreparation
+from inkdigit.neural.modelfile import BUNDLED, ModelFile, load_model
+from inkdigit.reader import Reader
+from inkdigit.training import corpus, export, losses, networks, pages
+from inkdigit.training.loop import Plan, fit
+from inkdigit.training.synth.canvas import Inks
+from inkdigit.training.synth.chance import Chance
+from inkdigit.training.synth.materials import load_materials
+
+STEPS = {"line": 62_000, "detector": 16_000}
+CALIBRATION_FIELDS = {
+    "cells": Number(),
+    "marks": Digits(),
+    "wagons": Digits(length=8, check="luhn"),
+    "water-meters": Digits(length=5),
+    "lcd": Number(),
+}
+# Most readings that pass a threshold are far surer than it, so their mean error is a fraction of
+# the error at the threshold itself. docs/model-card.md has the check of this on an unseen source.
+ERROR_AT_THRESHOLD = 4
+
+
+def trained(role, network, batches, loss, options):
+    if options.start:
+        export.restore_weights(network, load_model(options.start / f"{role}.inkmodel"))
+    plan = Plan(options.steps or STEPS[role], workers=options.workers)
+    with progress_bar(f"Training the {role} model") as update:
+        checkpoint = options.work / f"{role}.checkpoint"
+        return fit(
+            network, batches, loss, plan, checkpoint, lambda done, x: update(done, f"loss {x:.3f}")
+        )
+
+
+def line_model(materials, options):
+    crops = {name: corpus.load_crops(options.data, name) for name in corpus.SHARES}
+    mixture = corpus.Mixture(materials, crops, LinePreparation())
+    network = trained(
+        "line", networks.LineNetwork(len(LINE_ALPHABET)), mixture, losses.line_loss, options
+    )
+    described = ModelFile(
+        "line",
+        "inkdigit-line",
+        b"",
+        alphabet=LINE_ALPHABET,
+        preparation=asdict(mixture.preparation),
+        provenance={"steps": options.steps or STEPS["line"], "real_sets": sorted(crops)},
+    )
+    chance = Chance(1)
+    model = export.line_model(
+        network, described, [mixture.draw(chance).picture for _ in range(1200)]
+    )
+    return replace(model, calibration=calibration(Reader(model), options.data))
+
+
+def calibration(reader, data):
+    trials = []
+    for name, field in CALIBRATION_FIELDS.items():
+        examples = load_examples(data / name / "train", field)
+        trials += field_trials(reader, field, (e for e in examples if corpus.held_out(e.path.name)))
+    thresholds = tuple((rate, round(max(0.5, 1 - ERROR_AT_THRESHOLD * rate), 6)) for rate in RATES)
+    return replace(fitted_confidence(trials, Calibration()), thresholds=thresholds)
+
+
+def detector_model(materials, options):
+    network = trained(
+        "detector",
+        networks.DetectorNetwork(),
+        pages.Pages(materials),
+        losses.detector_loss,
+        options,
+    )
+    provenance = {"steps": options.steps or STEPS["detector"], "real_sets": []}
+    inks = Inks(materials, Chance(1))
+    pictures = [pages.draw_page(inks, cheque=index % 2 == 0)[0] for index in range(120)]
+    described = ModelFile("detector", "inkdigit-detector", b"", provenance=provenance)
+    return export.detector_model(network, described, pictures)
+
+
+def main():
+    makers = {"line": line_model, "detector": detector_model}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of real sets and glyphs")
+    parser.add_argument(
+        "--work", type=Path, default=Path("build/recipe"), help="for fonts and checkpoints"
+    )
+    parser.add_argument(
+        "--out", type=Path, default=BUNDLED, help="the folder to write the models to"
+    )
+    parser.add_argument("--only", choices=makers)
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--start", type=Path, help="a folder of models to train on from")
+    parser.add_argument("--workers", type=int, default=1, help="processes that draw batches")
+    options = parser.parse_args()
+    torch.manual_seed(0)
+    options.out.mkdir(parents=True, exist_ok=True)
+    materials = load_materials(options.data / "glyphs", options.work / "fonts")
+    for role in [options.only] if options.only else makers:
+        path = options.out / f"{role}.inkmodel"
+        makers[role](materials, options).save(path)
+        say(f"Wrote {path}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""Reads handwritten numbers offline, and says how sure it is."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from inkdigit.errors import InkdigitError, ModelError, UsageError
+from inkdigit.reading import Document, Reading
+
+if TYPE_CHECKING:
+    from inkdigit.documents.cheque import ChequeReader, read_cheque
+    from inkdigit.documents.find import Finder, find
+    from inkdigit.documents.form import FormReader, read_form
+    from inkdigit.fields import Amount, Date, Digits, Number
+    from inkdigit.reader import Reader, read
+
+__version__ = "0.1.0"
+__all__ = [
+    "Amount",
+    "ChequeReader",
+    "Date",
+    "Digits",
+    "Document",
+    "Finder",
+    "FormReader",
+    "InkdigitError",
+    "ModelError",
+    "Number",
+    "Reader",
+    "Reading",
+    "UsageError",
+    "find",
+    "read",
+    "read_cheque",
+    "read_form",
+]
+
+# Imported on first use, so that `inkdigit --help` does not wait for OpenCV and ONNX Runtime.
+_HOMES = {
+    "fields": ("Amount", "Date", "Digits", "Number"),
+    "reader": ("Reader", "read"),
+    "documents.cheque": ("ChequeReader", "read_cheque"),
+    "documents.find": ("Finder", "find"),
+    "documents.form": ("FormReader", "read_form"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"inkdigit.{module}"), name)
+    raise AttributeError(f"module 'inkdigit' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Files in, records out: inputs, workers, writers and resuming."""

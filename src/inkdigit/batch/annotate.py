@@ -1,0 +1,80 @@
+"""Pictures with the readings drawn on."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path, PurePath
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from inkdigit.errors import InputError
+from inkdigit.imaging.line import Grey
+from inkdigit.reading import Document, Reading, Record, value_text
+
+_Pages = Iterable[tuple[int, Grey | InputError]]
+_COLOURS = {"accepted": "#0a7a3d", "review": "#c2410c", "blank": "#475569", "error": "#b91c1c"}
+_LONGEST_SIDE, _SHORTEST_SIDE = 2400, 480
+# The font has no MICR or rupee signs.
+_PRINTABLE = str.maketrans("⑆⑇⑈⑉₹€", "TAUDRE")
+
+
+def annotated(
+    read: Callable[[_Pages], Iterable[Record]], pages: _Pages, folder: Path
+) -> Iterator[Record]:
+    """The records of `read(pages)`, with a picture of each page saved on the way."""
+    seen: dict[int, Grey] = {}
+
+    def remembered() -> _Pages:
+        for number, page in pages:
+            if not isinstance(page, InputError):
+                seen[number] = page
+            yield number, page
+
+    for (source, first), group in groupby(read(remembered()), lambda r: (r.source, r.page)):
+        records = list(group)
+        named = [pair for record in records for pair in _named_readings(record)]
+        for number in sorted(seen.keys() & {first, *(reading.page for _, reading in named)}):
+            picture = draw(seen.pop(number), [pair for pair in named if pair[1].page == number])
+            picture.save(folder / _file_name(source, number), compress_level=1)
+        yield from records
+
+
+def _named_readings(record: Record) -> list[tuple[str, Reading]]:
+    if isinstance(record, Document) and record.fields:
+        return list(record.fields.items())
+    if isinstance(record, Document):
+        return [("", Reading(page=record.page, status=record.status, reasons=record.reasons))]
+    return [("", record)]
+
+
+def _file_name(source: str, page: int) -> str:
+    """Files of one name in different folders must not share a picture."""
+    stem = re.sub(r"[^\w.-]", "_", PurePath(source).stem)[:80]
+    return f"{stem}-{zlib.crc32(source.encode(errors='backslashreplace')):08x}-{page}.png"
+
+
+def draw(page: Grey, readings: list[tuple[str, Reading]]) -> Image.Image:
+    side = max(page.shape)
+    scale = min(max(side, _SHORTEST_SIDE), _LONGEST_SIDE) / side
+    picture = Image.fromarray(page).resize([max(1, round(n * scale)) for n in page.shape[::-1]])
+    size = max(13, round(side * scale / 85))
+    margin, font = size + 8, ImageFont.load_default(size)
+    picture = ImageOps.expand(picture.convert("RGB"), margin, "white")
+    pen, unplaced = ImageDraw.Draw(picture), 2.0
+    for name, reading in readings:
+        colour = _COLOURS[reading.status]
+        shown = (value_text(reading.value) or reading.text).translate(_PRINTABLE)
+        score = f"{reading.confidence:.3f}" if shown else ""
+        label = " ".join(filter(None, (name, shown, reading.status, score, *reading.reasons[:1])))
+        width = pen.textlength(label, font) + 6
+        if reading.box is None:
+            x, y, unplaced = unplaced, picture.height - margin + 2.0, unplaced + width + 6
+        else:
+            x, y, across, down = (value * scale for value in reading.box)
+            x, y = x + margin, y + margin
+            pen.rectangle((x, y, x + across, y + down), outline=colour, width=max(2, size // 8))
+            x, y = max(0, min(x, picture.width - width)), y - size - 4
+        pen.rectangle((x, y, x + width, y + size + 4), fill=colour)
+        pen.text((x + 3, y), label, "white", font)
+    return picture

@@ -1,0 +1,133 @@
+"""Records as text: JSON Lines, CSV, or a table for people."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from inkdigit.reading import Document, Reading, Record, value_text
+
+FormatName = Literal["table", "jsonl", "csv"]
+BY_SUFFIX: dict[str, FormatName] = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".txt": "table",
+}
+
+_READING_COLUMNS = tuple(Reading().to_dict())
+_FIELD_COLUMNS = ("text", "status", "confidence", "reasons", "box")
+CHEQUE_DETAILS = ("country", "routing", "account", "serial", "expected", "sequence")
+_STARTS_A_FORMULA = re.compile(r"['\t\r\n]|\s*[=+@-]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def as_cell(value: Any) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe. Numbers stay numbers."""
+    text = "" if value is None else _compact(value) if isinstance(value, list) else str(value)
+    return (
+        "'" + text
+        if _STARTS_A_FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text)
+        else text
+    )
+
+
+def from_cell(cell: str) -> str:
+    return cell.removeprefix("'")
+
+
+def printable(text: str) -> str:
+    """A file's name must not be able to steer the terminal."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def _csv_line(cells: list[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(as_cell, cells))
+    return line.getvalue()
+
+
+@dataclass(frozen=True)
+class Format:
+    name: FormatName
+    field_names: tuple[str, ...] = ()  # of each document; none where records are readings
+    details: tuple[str, ...] = ()
+
+    def header(self) -> str:
+        if self.name == "jsonl":
+            return ""
+        if self.name == "table":
+            return _table_line(
+                "status",
+                "confidence",
+                "value",
+                "field" if self.field_names else "text",
+                "source",
+                "",
+            )
+        if not self.field_names:
+            return _csv_line(list(_READING_COLUMNS))
+        extras = [f"{name}.{column}" for name in self.field_names for column in _FIELD_COLUMNS]
+        return _csv_line(
+            ["source", "page", "status", "reasons", *self.field_names, *self.details, *extras]
+        )
+
+    def line(self, record: Record) -> str:
+        if self.name == "jsonl":
+            return _compact(record.to_dict()) + "\n"
+        if self.name == "table":
+            return _table_lines(record)
+        cells = _with_plain_reasons(record)
+        if isinstance(record, Reading):
+            return _csv_line(list(cells.values()))
+        fields = [
+            _with_plain_reasons(record.fields[name]) if record.fields else {}
+            for name in self.field_names
+        ]
+        return _csv_line(
+            [cells[column] for column in ("source", "page", "status", "reasons")]
+            + [field.get("value") for field in fields]
+            + [record.details.get(name) for name in self.details]
+            + [field.get(column) for field in fields for column in _FIELD_COLUMNS]
+        )
+
+
+def _with_plain_reasons(record: Record) -> dict[str, Any]:
+    return record.to_dict() | {"reasons": "; ".join(record.reasons)}
+
+
+def _table_line(status: str, confidence: str, value: str, text: str, source: str, note: str) -> str:
+    line = f"{status:<10}{confidence:>10}  {value:<16} {text:<18} {source}  {note}"
+    return printable(line.rstrip()) + "\n"
+
+
+def _table_lines(record: Record) -> str:
+    source = record.source + (f" page {record.page}" if record.page > 1 else "")
+
+    def line(reading: Reading, status: str, text: str, source: str) -> str:
+        # Cut, not rounded: nothing should show as 100%.
+        percent = (
+            "" if reading.status == "error" else f"{min(999, int(reading.confidence * 1000)) / 10}%"
+        )
+        return _table_line(
+            status, percent, value_text(reading.value) or "", text, source, _note(reading)
+        )
+
+    if not isinstance(record, Document):
+        return line(record, record.status, record.text, source)
+    lines = [_table_line(record.status, "", "", "", source, _note(record))]
+    return "".join(
+        lines + [line(r, "  " + r.status, name, "") for name, r in record.fields.items()]
+    )
+
+
+def _note(record: Record) -> str:
+    reasons = record.reasons[1:] if record.status == "error" else record.reasons
+    return f"({', '.join(reasons)})" if reasons else ""

@@ -1,0 +1,101 @@
+"""Paths become units of work: a file, some pages of a long one, or an item of a cash letter."""
+
+import os
+import re
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import NamedTuple
+
+from inkdigit.documents import x9
+from inkdigit.errors import InputError
+from inkdigit.imaging.load import count_pages
+
+STANDARD_INPUT = "-"
+_PAGES_PER_UNIT = 32
+_PAGED = (".pdf", ".tif", ".tiff")
+_WORTH_SPLITTING = 256 * 1024  # bytes
+
+
+class Unit(NamedTuple):
+    source: str
+    content: bytes | x9.Item | InputError | None = None  # None: the worker opens `source`
+    first: int = 1
+    last: int | None = None
+    pages: int = 1  # how much work this is, as far as is known
+    expected: Mapping[int, Decimal] | None = None  # by page
+
+
+def _in_natural_order(name: str) -> str:
+    """So that page2 comes before page10."""
+    return re.sub("[0-9]+", lambda digits: f"0{chr(len(digits[0]))}{digits[0]}", name)
+
+
+def files_in(
+    paths: Iterable[str], suffixes: Collection[str], besides: str | None = None
+) -> Iterator[Unit]:
+    """Folders are searched by name, without hidden files or the folder `besides`."""
+    for path in paths:
+        if path != STANDARD_INPUT and os.path.isdir(path):
+            yield from _folder(path, suffixes, besides and os.path.realpath(besides), frozenset())
+        else:
+            yield Unit(path)
+
+
+def _folder(
+    path: str, suffixes: Collection[str], besides: str | None, above: frozenset[str]
+) -> Iterator[Unit]:
+    real = os.path.realpath(path)
+    if real in above or (above and real == besides):
+        return
+    try:
+        with os.scandir(path) as listing:
+            folders, names = set(), []
+            for entry in listing:
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_dir():
+                    folders.add(entry.name)
+                elif os.path.splitext(entry.name)[1].lower() not in suffixes:
+                    continue
+                elif not entry.is_file() and os.path.exists(entry.path):
+                    continue  # a pipe or a device would never end
+                names.append(entry.name)
+    except OSError as error:
+        yield Unit(path, InputError("unreadable", f"the folder cannot be listed: {error.strerror}"))
+        return
+    names.sort(key=_in_natural_order)
+    for name in names:
+        if name in folders:
+            yield from _folder(os.path.join(path, name), suffixes, besides, above | {real})
+        else:
+            yield Unit(os.path.join(path, name))
+
+
+def split(unit: Unit, cash_letters: bool, by_pages: bool) -> Iterator[Unit]:
+    """So that a long file is shared among workers and never held whole."""
+    if unit.source == STANDARD_INPUT:
+        unit = unit._replace(content=sys.stdin.buffer.read())
+    elif unit.content is None and os.path.exists(unit.source) and not os.path.isfile(unit.source):
+        with open(unit.source, "rb") as pipe:  # it can be read only once, and only here
+            unit = unit._replace(content=pipe.read())
+    if isinstance(unit.content, InputError | x9.Item):
+        yield unit
+        return
+    source = unit.source if unit.content is None else unit.content
+    if cash_letters and x9.is_cash_letter(source):
+        items = (item for item in x9.items(source) if item.number >= unit.first)
+        yield from (Unit(unit.source, item, item.number) for item in items)
+        return
+    pages = count_pages(source) if _may_be_long(unit) else 1
+    if not by_pages or pages <= _PAGES_PER_UNIT:
+        yield unit._replace(pages=pages)
+        return
+    for first in range(unit.first, pages + 1, _PAGES_PER_UNIT):
+        last = first + _PAGES_PER_UNIT - 1
+        yield unit._replace(first=first, last=last if last < pages else None, pages=_PAGES_PER_UNIT)
+
+
+def _may_be_long(unit: Unit) -> bool:
+    named = unit.content is None and unit.source.lower().endswith(_PAGED)
+    return named and os.path.isfile(unit.source) and os.path.getsize(unit.source) > _WORTH_SPLITTING

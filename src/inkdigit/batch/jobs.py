@@ -1,0 +1,127 @@
+"""What a run is to do. A job is small and picklable; each worker starts it for itself."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+from inkdigit.batch.inputs import Unit
+from inkdigit.documents import x9
+from inkdigit.errors import InputError
+from inkdigit.fields import Amount, Field
+from inkdigit.imaging.line import Grey
+from inkdigit.imaging.load import SUFFIXES, each_page
+from inkdigit.reader import DEFAULT_MAX_ERROR, Reader
+from inkdigit.reading import Document, Reading, Record
+
+Command = Literal["read", "find", "cheque", "form"]
+Pages = Iterable[tuple[int, Grey | InputError]]
+
+
+@dataclass(frozen=True)
+class Job:
+    command: Command
+    field: Field
+    models: tuple[Path, ...] = ()
+    max_error: float = DEFAULT_MAX_ERROR
+    layout: Path | None = None
+    review_above: Decimal | None = None
+    required: tuple[str, ...] = ()
+    annotate: Path | None = None
+
+    @property
+    def suffixes(self) -> frozenset[str]:
+        return SUFFIXES | x9.SUFFIXES if self.command == "cheque" else SUFFIXES
+
+    def failed(self, source: str, page: int, error: InputError) -> Record:
+        kind = Reading if self.command in ("read", "find") else Document
+        return kind.failed(source, page, error)
+
+
+class StartedJob:
+    """Raises `UsageError` at once if the job's options cannot be worked with."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.reader = job, Reader(job.models, job.max_error)
+        self.field_names: tuple[str, ...] = ()  # of each document; none where records are readings
+        self.pages_stand_alone = True
+        self._read: Callable[[Pages, Unit], Iterable[Record]] = getattr(
+            self, f"_start_{job.command}"
+        )()
+
+    def settings(self) -> dict[str, Any]:
+        """All that bears on the records, to store beside them."""
+        job, field = self.job, self.job.field
+        roles = ("line", "detector") if job.command in ("find", "cheque") else ("line",)
+        return {
+            "command": job.command,
+            "field": {"kind": type(field).__name__.lower(), **field.__getstate__()},
+            "max_error": job.max_error,
+            "models": [self.reader.model(role).label for role in roles],
+            "layout": job.layout and hashlib.sha256(job.layout.read_bytes()).hexdigest(),
+            "review_above": None if job.review_above is None else str(job.review_above),
+            "required": sorted(job.required),
+        }
+
+    def records(self, unit: Unit) -> Iterator[Record]:
+        pages = _pages(unit)
+        if self.job.annotate is None:
+            yield from self._read(pages, unit)
+            return
+        from inkdigit.batch.annotate import annotated
+
+        yield from annotated(lambda pages: self._read(pages, unit), pages, self.job.annotate)
+
+    def _start_read(self) -> Callable[[Pages, Unit], Iterable[Record]]:
+        read, field = self.reader.read_page, self.job.field
+        return lambda pages, unit: (
+            read(page, field, unit.source, number) for number, page in pages
+        )
+
+    def _start_find(self) -> Callable[[Pages, Unit], Iterable[Record]]:
+        from inkdigit.documents.find import Finder
+
+        read = Finder(self.reader, self.job.field).read_page
+        return lambda pages, unit: (
+            r for number, page in pages for r in read(page, unit.source, number)
+        )
+
+    def _start_form(self) -> Callable[[Pages, Unit], Iterable[Record]]:
+        from inkdigit.documents.form import FormReader
+
+        assert self.job.layout is not None
+        forms = FormReader(self.job.layout, self.reader)
+        self.field_names = tuple(place.name for place in forms.layout.places)
+        self.pages_stand_alone = len(forms.layout.references) == 1
+        return lambda pages, unit: forms.read_pages(pages, unit.source)
+
+    def _start_cheque(self) -> Callable[[Pages, Unit], Iterable[Record]]:
+        from inkdigit.documents.cheque import FIELDS, ChequeReader
+
+        job = self.job
+        assert isinstance(job.field, Amount)
+        cheques = ChequeReader(self.reader, job.field, job.review_above, job.required, job.layout)
+        self.field_names = FIELDS
+
+        def read(pages: Pages, unit: Unit) -> Iterator[Document]:
+            for number, page in pages:
+                if isinstance(unit.content, x9.Item):
+                    yield cheques.read_item(unit.content, page, unit.source)
+                    continue
+                expected = None if unit.expected is None else unit.expected.get(number)
+                document = cheques.read_page(page, unit.source, number, expected)
+                if unit.expected is not None and expected is None and document.status == "accepted":
+                    document = replace(document, status="review", reasons=("no_expected_amount",))
+                yield document
+
+        return read
+
+
+def _pages(unit: Unit) -> Pages:
+    if isinstance(unit.content, InputError):
+        return [(unit.first, unit.content)]
+    if isinstance(unit.content, x9.Item):
+        return [(unit.first, unit.content.front())]
+    return each_page(unit.source if unit.content is None else unit.content, unit.first, unit.last)

@@ -1,0 +1,217 @@
+"""The commands that read: `read`, `find`, `cheque` and `form`."""
+
+import os
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inkdigit.cli import options as o
+from inkdigit.cli.console import progress_bar, say
+from inkdigit.errors import InkdigitError, UsageError
+from inkdigit.reading import STATUSES
+
+if TYPE_CHECKING:
+    from inkdigit.batch.formats import FormatName
+    from inkdigit.batch.jobs import Command
+    from inkdigit.batch.results import Tally
+    from inkdigit.fields import Field
+
+_CLOSED_PIPE = 141
+
+
+def field_from(given: dict[str, Any], kind: str = "number") -> "Field":
+    from inkdigit.fields import make_field
+
+    names = ("locale", "length", "decimals", "range", "check")
+    return make_field(given.get("field", kind), **{name: given.get(name) for name in names})
+
+
+def _fields_command(command: "Command", summary: str) -> Any:
+    def run(
+        paths: o.Paths,
+        field: o.Kind = "number",
+        locale: o.Locale = None,
+        length: o.Length = None,
+        decimals: o.Decimals = None,
+        range: o.Range = None,
+        check: o.Check = None,
+        max_error: o.MaxError = 0.01,
+        model: o.Models = None,
+        workers: o.Workers = None,
+        format: o.Format = None,
+        out: o.Out = None,
+        resume: o.Resume = False,
+        overwrite: o.Overwrite = False,
+        annotate: o.Annotate = None,
+    ) -> None:
+        _run(command, locals())
+
+    run.__name__, run.__doc__ = command, summary
+    return run
+
+
+read = _fields_command("read", "Read images that each hold one field.")
+find = _fields_command(
+    "find", "Find and read every number in photos or pages. The field options filter them."
+)
+
+
+def cheque(
+    paths: o.Paths,
+    expected: Annotated[
+        Path | None, typer.Option(help="A CSV of file and value. A mismatch goes to review.")
+    ] = None,
+    review_above: Annotated[
+        str | None, typer.Option(metavar="AMOUNT", help="Larger sums always go to review.")
+    ] = None,
+    require: Annotated[
+        list[str] | None, typer.Option(help="date or micr: that field must be accepted too.")
+    ] = None,
+    layout: Annotated[
+        Path | None, typer.Option(help="A layout that says where the fields lie.")
+    ] = None,
+    locale: o.Locale = None,
+    decimals: o.Decimals = None,
+    range: o.Range = None,
+    max_error: o.MaxError = 0.01,
+    model: o.Models = None,
+    workers: o.Workers = None,
+    format: o.Format = None,
+    out: o.Out = None,
+    resume: o.Resume = False,
+    overwrite: o.Overwrite = False,
+    annotate: o.Annotate = None,
+) -> None:
+    """Read whole cheques and X9 cash letters: the amount in figures, the date and the MICR line.
+
+    The amount in words, which prevails in law, is not read.
+    """
+    _run("cheque", locals())
+
+
+def form(
+    layout: Annotated[
+        Path, typer.Argument(metavar="LAYOUT", help="A TOML file that names the fields.")
+    ],
+    paths: o.Paths,
+    max_error: o.MaxError = 0.01,
+    model: o.Models = None,
+    workers: o.Workers = None,
+    format: o.Format = None,
+    out: o.Out = None,
+    resume: o.Resume = False,
+    overwrite: o.Overwrite = False,
+    annotate: o.Annotate = None,
+) -> None:
+    """Read the named fields of filled-in forms."""
+    _run("form", locals())
+
+
+def _format_name(given: dict[str, Any]) -> "FormatName":
+    from inkdigit.batch.formats import BY_SUFFIX
+
+    out = given["out"]
+    name = given["format"] or ("table" if out is None else BY_SUFFIX.get(out.suffix.lower()))
+    if name is None:
+        raise UsageError(
+            f"cannot tell the format of {out}: end it in .jsonl, .csv or .txt, or add --format"
+        )
+    if given["resume"] and (out is None or name == "table" or given["overwrite"]):
+        raise UsageError("--resume needs --out with a .jsonl or .csv file, and no --overwrite")
+    return name
+
+
+def _run(command: "Command", given: dict[str, Any]) -> None:
+    from inkdigit.batch import formats, jobs, results, run, workers
+
+    workers.tune_process()
+    field, name = (
+        field_from(given, "amount" if command == "cheque" else "number"),
+        _format_name(given),
+    )
+    limit, expected = _cheque_checks(given, field)
+    required = tuple(
+        name.strip() for names in given.get("require") or () for name in names.split(",")
+    )
+    models, out, paths = tuple(given["model"] or ()), given["out"], given["paths"]
+    job = jobs.Job(
+        command,
+        field,
+        models,
+        given["max_error"],
+        given.get("layout"),
+        limit,
+        required,
+        given["annotate"],
+    )
+    started, files = jobs.StartedJob(job), run.count_files(job, paths)
+    form = formats.Format(
+        name, started.field_names, formats.CHEQUE_DETAILS if command == "cheque" else ()
+    )
+    if started.reader.threshold > 1:
+        say(
+            f"This model's calibration cannot vouch for an error rate of {job.max_error}, so all goes to review."
+        )
+    if job.annotate:
+        job.annotate.mkdir(parents=True, exist_ok=True)
+    try:
+        with ExitStack() as stack:
+            if out is None:
+                output, done = sys.stdout.buffer, results.Done()
+                output.write(results.encoded(form.header()))
+            else:
+                settings = started.settings() | {"expected": expected and expected.digest}
+                file, done = results.open_results(
+                    out, form, settings, given["resume"], given["overwrite"]
+                )
+                output = stack.enter_context(file)  # type: ignore[assignment]
+            update = stack.enter_context(
+                progress_bar("Reading", out is not None or not sys.stdout.isatty())
+            )
+            begun, earlier = time.monotonic(), done.tally.statuses.total()
+
+            def progress(taken: int, written: int) -> None:
+                rate = (written - earlier) / (time.monotonic() - begun)
+                update(taken / files, f"{written} records, {rate:.0f} a second")
+
+            count = given["workers"] or workers.usable_cores()
+            tally = run.run(started, paths, files, form, output, done, count, progress, expected)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(_CLOSED_PIPE) from None
+    except OSError as error:
+        hint = "; mend that and run again with --resume" if out else ""
+        raise InkdigitError(f"stopped: {error}{hint}") from error
+    _summarise(tally, command)
+
+
+def _cheque_checks(given: dict[str, Any], field: "Field") -> tuple[Any, Any]:
+    limit, expected = given.get("review_above"), given.get("expected")
+    if limit is None and expected is None:
+        return None, None
+    from inkdigit.evaluation.labels import ExpectedAmounts
+    from inkdigit.fields import Amount
+
+    assert isinstance(field, Amount)
+    amount = None if limit is None else Amount(locale=field.locale).parse(limit)
+    if limit is not None and amount is None:
+        raise UsageError(f"--review-above needs an amount such as 50000, not {limit!r}")
+    return amount, expected and ExpectedAmounts(expected, field)
+
+
+def _summarise(tally: "Tally", command: "Command") -> None:
+    total = tally.statuses.total()
+    counts = ", ".join(
+        f"{tally.statuses[status]} {status}" for status in STATUSES if tally.statuses[status]
+    )
+    summary = f"{total} record{'' if total == 1 else 's'}: {counts or 'none'}."
+    say(
+        summary
+        + (f" Accepted amounts total {tally.accepted_total:.2f}." if command == "cheque" else "")
+    )
+    if tally.statuses["error"]:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Whole pages: cheques, cash letters, photos and forms."""

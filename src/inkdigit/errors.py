@@ -1,0 +1,26 @@
+"""Errors that are the input's or the caller's doing. Each carries the command's exit code."""
+
+
+class InkdigitError(Exception):
+    exit_code = 1
+
+
+class UsageError(InkdigitError, ValueError):
+    """An option, layout or data set that cannot be worked with."""
+
+    exit_code = 2
+
+
+class ModelError(UsageError):
+    """A model file that is missing, damaged, too new or of the wrong role."""
+
+
+class InputError(InkdigitError):
+    """One input could not be read. It becomes an `error` record with this reason code."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason, self.message = reason, message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,1 @@
+"""Labelled data, and how a model does on it: metrics, calibration and the report."""

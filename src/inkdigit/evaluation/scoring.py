@@ -1,0 +1,76 @@
+"""Whether a reading is right, and if not, how it is wrong. The benchmarks score with this too."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from inkdigit.alphabet import CURRENCY_SIGNS, GAP, RAISED, as_spelling, digits_of
+from inkdigit.evaluation.labels import Label
+from inkdigit.reading import Reading, value_text
+
+COSTLY = ("lost_separator", "lost_sign", "tenfold")
+_UNTYPED = str.maketrans("", "", CURRENCY_SIGNS + GAP + "*#")
+
+
+def _transcript(text: str) -> str:
+    """Without what people leave out when they key a field. Raised cents are typed after a point."""
+    return re.sub(
+        rf"([.,]?){re.escape(RAISED)}", lambda m: m[1] or ".", as_spelling(text).translate(_UNTYPED)
+    )
+
+
+def _plain(value: object) -> str:
+    return (value_text(value.normalize()) or "") if isinstance(value, Decimal) else str(value or "")
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: Label
+    reading: Reading
+    score: float = 0.0  # the confidence before calibration
+
+    @property
+    def compared(self) -> tuple[str, str]:
+        """The label and the reading, in the form that the kind of label lets them be compared."""
+        label, reading = self.label, self.reading
+        if label.kind == "value":
+            return _plain(label.value), _plain(reading.value) or reading.text
+        if label.kind == "digits":
+            text = (
+                reading.text.removesuffix("/100")
+                if isinstance(reading.value, Decimal)
+                else reading.text
+            )
+            return label.text, digits_of(text) or text
+        return _transcript(label.text), _transcript(reading.text)
+
+    @property
+    def right(self) -> bool:
+        wanted, got = self.compared
+        return self.reading.status != "error" and (got == wanted or got in self.label.others)
+
+    @property
+    def skips_review(self) -> bool:
+        return self.reading.status in ("accepted", "blank")
+
+    @property
+    def eligible(self) -> bool:
+        """Whether confidence alone decides if it skips review."""
+        return self.reading.reasons in ((), ("low_confidence",))
+
+    def costly(self) -> Iterator[str]:
+        wanted, got = self.label.value, self.reading.value
+        if self.right or not isinstance(wanted, Decimal) or not isinstance(got, Decimal):
+            return
+        if abs(wanted) != abs(got) and _significant(wanted) == _significant(got):
+            yield "lost_separator"
+        if wanted * got < 0:
+            yield "lost_sign"
+        small, large = sorted((abs(wanted), abs(got)))
+        if large >= 10 * small and large:
+            yield "tenfold"
+
+
+def _significant(value: Decimal) -> str:
+    return digits_of(_plain(value)).strip("0")

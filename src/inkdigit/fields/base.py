@@ -1,0 +1,58 @@
+"""A field is a grammar: it says what a spelling means, if anything."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from inkdigit.alphabet import CURRENCY_SIGNS, GAP, as_spelling
+from inkdigit.fields.limits import Limits
+from inkdigit.reading import Value
+
+
+class Meaning(NamedTuple):
+    values: tuple[Value, ...]  # none for an empty field, several for an ambiguous form
+    doubt: str | None = None  # a reason for review however clear the writing is
+    usualness: float = 1.0  # how often people write this form, against the usual one
+    breach: str | None = None  # the limit that the value breaks
+
+
+EMPTY = Meaning(())
+_PRINTED_ON_THE_FORM = CURRENCY_SIGNS + GAP
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field(ABC):
+    @property
+    @abstractmethod
+    def limits(self) -> Limits: ...
+
+    @abstractmethod
+    def _meaning(self, spelling: str) -> Meaning | None: ...
+
+    def __post_init__(self) -> None:
+        # Options are checked here, before any work starts.
+        _ = self.limits
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def interpret(self, spelling: str) -> Meaning | None:
+        """What a spelling means, or None if this field is never written so."""
+        if not spelling.strip(_PRINTED_ON_THE_FORM):
+            return EMPTY
+        meaning, limits = self._meaning(spelling.strip(GAP)), self.limits
+        if meaning is None or limits.none or meaning.breach:
+            return meaning
+        breaches = [limits.breach(value, spelling) for value in meaning.values]
+        allowed = tuple(v for v, breach in zip(meaning.values, breaches, strict=True) if not breach)
+        if not allowed:
+            return meaning._replace(breach=breaches[0])
+        settled = len(allowed) == 1 < len(meaning.values)
+        return Meaning(allowed, None if settled else meaning.doubt, meaning.usualness)
+
+    def parse(self, text: str) -> Value | None:
+        """The value of typed text, or None unless it has exactly one that the field allows."""
+        meaning = self.interpret(as_spelling(text.strip()))
+        if meaning is None or meaning.breach or len(meaning.values) != 1:
+            return None
+        return meaning.values[0]

@@ -1,0 +1,27 @@
+"""A field from the options that commands and layouts share."""
+
+import dataclasses
+from typing import Any
+
+from inkdigit.errors import UsageError
+from inkdigit.fields.amount import Amount
+from inkdigit.fields.base import Field
+from inkdigit.fields.date import Date
+from inkdigit.fields.digits import Digits
+from inkdigit.fields.locales import locale_facts
+from inkdigit.fields.number import Number
+
+KINDS: dict[str, type[Field]] = {"number": Number, "digits": Digits, "amount": Amount, "date": Date}
+
+
+def make_field(kind: str = "number", **options: Any) -> Field:
+    """Options that are None are left out. Any other must apply to that kind of field."""
+    if kind not in KINDS:
+        raise UsageError(f"unknown field {kind!r}: choose from {', '.join(KINDS)}")
+    given = {name: value for name, value in options.items() if value is not None}
+    if kind == "digits" and "locale" in given:
+        locale_facts(str(given.pop("locale")))  # digits read alike everywhere
+    known = {option.name for option in dataclasses.fields(KINDS[kind])}
+    if unknown := sorted(given.keys() - known):
+        raise UsageError(f"a {kind} field has no option {unknown[0]!r}")
+    return KINDS[kind](**given)

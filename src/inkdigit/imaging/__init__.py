@@ -1,0 +1,1 @@
+"""Loading and cutting pictures. No models here."""

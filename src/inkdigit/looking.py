@@ -1,0 +1,147 @@
+"""Looks at a field once, and again from closer where that leaves a doubt."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from inkdigit.alphabet import as_written
+from inkdigit.fields import Field
+from inkdigit.fields.search import Candidate, Outcome, search
+from inkdigit.imaging.geometry import Strip, cut_out
+from inkdigit.imaging.ink import stray_ink
+from inkdigit.imaging.line import Grey
+from inkdigit.reading import Box, Character, Value
+from inkdigit.recognition import Recogniser, View
+
+_SURE = 0.98  # above this score, one look is enough
+_SMALL = 0.3  # writing under this share of the crop's height is always looked at closer
+_SEEN_WHOLE = 64  # pixels; in a taller crop, fine writing can vanish when it is scaled down
+_CUT_HEIGHT = 48
+
+
+class _Look(NamedTuple):
+    view: View
+    outcome: Outcome
+    strip: Strip  # what was looked at, on the image
+    scale: float  # of the picture looked at, against the image
+
+    @property
+    def writing(self) -> Strip | None:
+        found = self.view.writing
+        return None if found is None else self.strip.holding(found, self.scale)
+
+    @property
+    def score(self) -> float:
+        candidates = self.outcome.candidates
+        return candidates[0].probability if candidates else 0.0
+
+    @property
+    def empty(self) -> bool:
+        meaning = self.outcome.as_seen.meaning
+        return not meaning.values and not meaning.breach
+
+    @property
+    def small(self) -> bool:
+        view = self.view
+        height = view.window.bottom - view.window.top
+        return view.writing is not None and view.writing.height < _SMALL * height
+
+
+@dataclass(slots=True)
+class Evidence:
+    candidates: list[Candidate]
+    as_seen: Candidate
+    faults: dict[str, float]
+    looks: list[_Look]
+
+    def place(self, spelling: str, shape: tuple[int, ...]) -> tuple[Box, tuple[Character, ...]]:
+        """Where the writing and each of its characters lie on the image."""
+        look = next(
+            look
+            for look in self.looks
+            if any(c.spelling == spelling for c in (look.outcome.as_seen, *look.outcome.candidates))
+        )
+        window, strip = look.view.window, look.strip
+        writing = look.writing or strip
+        symbols = look.outcome.symbols(spelling)
+        step = (window.right - window.left) / len(look.view.probabilities) / look.scale
+        start = window.left / look.scale - strip.length / 2
+        centres = [start + (symbol.frame + 0.5) * step for symbol in symbols]
+        origin = strip.point(0, strip.offset_of(writing.x, writing.y)[1])[0]
+        across, reach = strip.point(1)[0] - strip.x, 0.45 * writing.height
+        characters = []
+        for index, (symbol, centre) in enumerate(zip(symbols, centres, strict=True)):
+            left = (
+                max(centre - reach, (centres[index - 1] + centre) / 2) if index else centre - reach
+            )
+            right = centre + reach
+            if index + 1 < len(centres):
+                right = min(right, (centre + centres[index + 1]) / 2)
+            a, b = origin + left * across, origin + right * across
+            a, b = min(max(0, round(a)), shape[1]), min(max(0, round(b)), shape[1])
+            span = (a, b) if a < b else (b, a)
+            characters.append(
+                Character(as_written(symbol.symbol), span, round(symbol.probability, 4))
+            )
+        return writing.padded(0.1, 0.12).box(shape), tuple(characters)
+
+
+def weigh(recogniser: Recogniser, image: Grey, field: Field, within: Strip | None) -> Evidence:
+    def look_at(strip: Strip, picture: Grey | None = None) -> _Look:
+        picture = cut_out(image, strip, _CUT_HEIGHT) if picture is None else picture
+        view = recogniser.look(picture)
+        outcome = search(view.probabilities, recogniser.alphabet, field)
+        return _Look(view, outcome, strip, len(picture) / strip.height)
+
+    if within is None:
+        crop, within = image, Strip.of_box(0, 0, image.shape[1], image.shape[0])
+    else:
+        crop = cut_out(image, within, min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE))
+    first = look_at(within, crop)
+    faults, looks = dict(first.view.faults), [first]
+    if len(crop) > _SEEN_WHOLE and (first.empty or first.small) and (ink := stray_ink(crop)):
+        if first.empty or ink.height * 2 < within.height:
+            # The first look was too far off to judge anything, its faults included.
+            first = look_at(ink.padded(0.4, 0.2))
+            faults, looks = dict(first.view.faults), [first]
+            if not first.outcome.as_seen.spelling:
+                faults["unread_ink"] = 1.0
+    if (first.small or first.score < _SURE) and (writing := first.writing):
+        closer = look_at(_closer(writing, first))
+        looks = [closer, first]
+        if first.small:
+            looks = (
+                [closer]
+                if closer.score >= _SURE
+                else [closer, look_at(_closer(closer.writing or writing, closer, 0.4))]
+            )
+            faults |= {
+                f: max(p, faults.get(f, 0)) for f, p in closer.view.faults.items() if f != "clipped"
+            }
+    if len(looks) == 1:
+        return Evidence(looks[0].outcome.candidates, looks[0].outcome.as_seen, faults, looks)
+    as_seen = max((look.outcome.as_seen for look in looks), key=lambda seen: seen.probability)
+    return Evidence(_averaged(looks), as_seen, faults, looks)
+
+
+def _closer(writing: Strip, look: _Look, above: float = 0.25) -> Strip:
+    """The writing, level, with all that lies beside it in the crop: that could be a sign."""
+    window = look.view.window
+    left, right = (
+        edge / look.scale - look.strip.length / 2 for edge in (window.left, window.right)
+    )
+    middle = look.strip.offset_of(writing.x, writing.y)[0]
+    reach = writing.length / 2 + 2.5 * writing.height
+    left, right = max(left - middle, -reach), min(right - middle, reach)
+    centre = writing.point((left + right) / 2)
+    return Strip(*centre, max(right - left, 1), writing.height * (1 + 2 * above), writing.angle)
+
+
+def _averaged(looks: list[_Look]) -> list[Candidate]:
+    pooled: dict[tuple[Value, ...], Candidate] = {}
+    everything = (candidate for look in looks for candidate in look.outcome.candidates)
+    for candidate in sorted(everything, key=lambda c: c.probability, reverse=True):
+        total = pooled.setdefault(
+            candidate.meaning.values, Candidate(candidate.spelling, candidate.meaning, 0)
+        )
+        total.probability += candidate.probability / len(looks)
+    return sorted(pooled.values(), key=lambda c: c.probability, reverse=True)

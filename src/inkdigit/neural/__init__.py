@@ -1,0 +1,1 @@
+"""The networks at reading time, on ONNX Runtime, and the files they come in."""

@@ -1,0 +1,64 @@
+"""The neural line reader."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkdigit.calibration import logistic
+from inkdigit.errors import ModelError
+from inkdigit.imaging.geometry import Strip
+from inkdigit.imaging.line import Grey, LinePreparation, Window
+from inkdigit.neural.layout import BOTTOM, FAULTS, INSIDE, TOP
+from inkdigit.neural.modelfile import ModelFile
+from inkdigit.recognition import View
+
+_MOST_SQUEEZE = 1.5
+
+
+class LineRecogniser:
+    def __init__(self, model: ModelFile) -> None:
+        self.name, self.alphabet, self.calibration = model.label, model.alphabet, model.calibration
+        self._session = model.session()
+        try:
+            self.preparation = LinePreparation(**model.preparation)
+            classes = self.look(np.zeros((32, 32), np.uint8)).probabilities.shape[1]
+        except Exception as error:  # whatever a description that does not fit its network causes
+            raise ModelError(f"model {model.name} is damaged: its network will not run") from error
+        if classes != len(self.alphabet) + 1:
+            raise ModelError(
+                f"model {model.name} is damaged: its alphabet does not fit its network"
+            )
+
+    def look(self, image: Grey) -> View:
+        picture, window = self.preparation.prepare(image)
+        batch = picture[None, None].astype(np.float32)
+        probabilities, side = self._session.run(None, {"pictures": batch})
+        worst = side[0].max(axis=0).tolist()
+        faults = {fault: logistic(worst[index]) for index, fault in enumerate(FAULTS)}
+        aspect = (window.right - window.left) / (window.bottom - window.top)
+        if aspect * picture.shape[0] > _MOST_SQUEEZE * picture.shape[1]:
+            faults["too_wide"] = 1.0
+        return View(probabilities[0], window, faults, _writing(side[0], window))
+
+
+def _writing(side: NDArray[np.float32], window: Window) -> Strip | None:
+    """The line through the middles of the frames that hold writing."""
+    inside = [(i, row[TOP], row[BOTTOM]) for i, row in enumerate(side.tolist()) if row[INSIDE] > 0]
+    if not inside:
+        return None
+    across, down = (window.right - window.left) / len(side), window.bottom - window.top
+    half = (len(inside) + 1) // 2
+    (x0, top0, bottom0), (x1, top1, bottom1) = (
+        [sum(column) / half for column in zip(*part, strict=True)]
+        for part in (inside[:half], inside[-half:])
+    )
+    height = max(2.0, (bottom0 - top0 + bottom1 - top1) / 2 * down)
+    length, centre = (inside[-1][0] + 1 - inside[0][0]) * across, (inside[0][0] + inside[-1][0]) / 2
+    rise = (top1 + bottom1 - top0 - bottom0) / 2 * down
+    slope = rise / ((x1 - x0) * across) if length > 2 * height and x1 > x0 else 0.0
+    middle = (top0 + bottom0 + top1 + bottom1) / 4 * down + slope * (
+        centre - (x0 + x1) / 2
+    ) * across
+    x = window.left + (centre + 0.5) * across
+    return Strip(x, window.top + middle, length * math.hypot(1, slope), height, math.atan(slope))

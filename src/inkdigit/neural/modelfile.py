@@ -1,0 +1,110 @@
+"""A model is one zip file: a JSON description, an ONNX network and, for training on, its weights.
+
+Nothing in it is code, and nothing is unpickled.
+"""
+
+import hashlib
+import io
+import json
+import math
+import os
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from inkdigit.calibration import Calibration
+from inkdigit.errors import ModelError
+from inkdigit.files import replacing
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent.parent / "models"
+_LARGEST = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    role: str  # "line" or "detector"
+    name: str
+    network: bytes = field(repr=False)
+    weights: bytes = field(default=b"", repr=False)  # a NumPy .npz archive
+    alphabet: str = ""
+    preparation: dict[str, Any] = field(default_factory=dict)
+    calibration: Calibration = field(default_factory=Calibration)
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        """The name, and a hash of all that bears on a reading."""
+        settings = json.dumps([self.alphabet, self.preparation, asdict(self.calibration)])
+        return f"{self.name}@{hashlib.sha256(self.network + settings.encode()).hexdigest()[:12]}"
+
+    def save(self, path: Path) -> None:
+        description = {"format_version": FORMAT_VERSION} | asdict(self)
+        members = {
+            "network.onnx": description.pop("network"),
+            "weights.npz": description.pop("weights"),
+        }
+        members["model.json"] = json.dumps(description, indent=1)
+        with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content)
+
+    def session(self) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        # Fields are too small to share among threads; workers share out the files instead.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every shape it meets
+        options.log_severity_level = 4
+        try:
+            return onnxruntime.InferenceSession(self.network, options, ["CPUExecutionProvider"])
+        except Exception as error:  # its errors have no common base
+            raise ModelError(f"model {self.name} is damaged: its network will not load") from error
+
+
+def bundled_model(role: str) -> ModelFile:
+    return load_model(BUNDLED / f"{role}.inkmodel")
+
+
+def load_model(path: str | os.PathLike[str]) -> ModelFile:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(_LARGEST)
+    except OSError as error:
+        raise ModelError(f"cannot open model {path}: {error.strerror}") from error
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _LARGEST:
+                raise ValueError("it is too large")
+            description = json.loads(archive.read("model.json"))
+            version = description.pop("format_version")
+            if version > FORMAT_VERSION:
+                raise ModelError(
+                    f"model {path} has format version {version}, newer than the "
+                    f"{FORMAT_VERSION} that this inkdigit reads: upgrade inkdigit"
+                )
+            return _model(description, archive.read("network.onnx"), archive.read("weights.npz"))
+    except ModelError:
+        raise
+    except Exception as error:  # zipfile, zlib and json each fail in several ways
+        raise ModelError(f"{path} is damaged or is not an inkdigit model ({error})") from error
+
+
+def _model(description: dict[str, Any], network: bytes, weights: bytes) -> ModelFile:
+    fitted = description.pop("calibration")
+    table = fitted["thresholds"]
+    calibration = Calibration(
+        float(fitted["slope"]),
+        float(fitted["intercept"]),
+        None if table is None else tuple((float(rate), float(level)) for rate, level in table),
+    )
+    numbers = (calibration.slope, calibration.intercept, *sum(calibration.thresholds or (), ()))
+    if not all(map(math.isfinite, numbers)) or calibration.slope <= 0:
+        raise ValueError("its calibration makes no sense")
+    model = ModelFile(network=network, weights=weights, calibration=calibration, **description)
+    texts, tables = (model.role, model.name, model.alphabet), (model.preparation, model.provenance)
+    if not all(isinstance(t, str) for t in texts) or not all(isinstance(t, dict) for t in tables):
+        raise ValueError("its description makes no sense")
+    return model

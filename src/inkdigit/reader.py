@@ -1,0 +1,193 @@
+"""An image and a field give a `Reading`."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from inkdigit.alphabet import OTHER_WRITING, as_written
+from inkdigit.errors import InputError, ModelError, UsageError
+from inkdigit.fields import Field, Number
+from inkdigit.fields.search import Candidate
+from inkdigit.imaging.geometry import Strip
+from inkdigit.imaging.line import Grey
+from inkdigit.imaging.load import Source, each_page, load_page, source_name
+from inkdigit.looking import Evidence, weigh
+from inkdigit.neural.detector import Detector
+from inkdigit.neural.line import LineRecogniser
+from inkdigit.neural.modelfile import ModelFile, bundled_model, load_model
+from inkdigit.reading import Alternative, Reading, Status
+from inkdigit.recognition import Recogniser
+
+ModelSource = str | os.PathLike[str] | ModelFile
+DEFAULT_MAX_ERROR = 0.01
+
+_ROLES = ("line", "detector")
+_MOST_ALTERNATIVES = 3
+_FAULT_LEVEL = 0.4
+# Under this, a value that fits the field is a guess, and what was seen says more.
+_WORTH_SHOWING = 1e-3
+_NUMBER = Number()
+
+
+class Scored(NamedTuple):
+    """A reading with what calibration is fitted to."""
+
+    reading: Reading
+    score: float
+
+
+class Reader:
+    """Holds the models. Safe to share between threads.
+
+    `model` is a model file, or several; each replaces the bundled model of its role. `max_error`
+    bounds the expected share of wrong values among the readings that skip review.
+    """
+
+    def __init__(
+        self,
+        model: ModelSource | Sequence[ModelSource] | None = None,
+        max_error: float = DEFAULT_MAX_ERROR,
+        *,
+        recogniser: Recogniser | None = None,
+    ) -> None:
+        if not 0 <= max_error < 1:
+            raise UsageError(
+                f"max error must be a share from 0 to under 1, such as 0.01, not {max_error}"
+            )
+        self._models: dict[str, ModelFile] = {}
+        for source in [model] if isinstance(model, str | os.PathLike | ModelFile) else model or ():
+            file = source if isinstance(source, ModelFile) else load_model(source)
+            if file.role not in _ROLES:
+                raise ModelError(f"model {file.name} has a role that is unknown here: {file.role}")
+            if self._models.setdefault(file.role, file) is not file:
+                raise ModelError(f"two of the models given are {file.role} models")
+        self.recogniser = recogniser or LineRecogniser(self.model("line"))
+        self.max_error = max_error
+        self.threshold = self.recogniser.calibration.threshold(max_error)
+
+    def model(self, role: str) -> ModelFile:
+        if role not in self._models:
+            self._models[role] = bundled_model(role)
+        return self._models[role]
+
+    @cached_property
+    def detector(self) -> Detector:
+        return Detector(self.model("detector"))
+
+    def read(self, source: Source, field: Field = _NUMBER, page: int = 1) -> Reading:
+        """One page of one image. Input that cannot be read gives an `error` record."""
+        name = source_name(source)
+        try:
+            image = load_page(source, page)
+        except InputError as error:
+            return Reading.failed(name, page, error, self.recogniser.name)
+        return self.scored(image, field, name, page).reading
+
+    def read_many(self, sources: Iterable[Source], field: Field = _NUMBER) -> Iterator[Reading]:
+        """Every page of every image, lazily and in order."""
+        for source in [sources] if isinstance(sources, str | bytes) else sources:
+            name = source_name(source)
+            for number, page in each_page(source):
+                yield self.read_page(page, field, name, number)
+
+    def read_page(self, page: Grey | InputError, field: Field, source: str, number: int) -> Reading:
+        if isinstance(page, InputError):
+            return Reading.failed(source, number, page, self.recogniser.name)
+        return self.scored(page, field, source, number).reading
+
+    def scored(
+        self,
+        image: Grey,
+        field: Field,
+        source: str = "",
+        page: int = 1,
+        within: Strip | None = None,
+    ) -> Scored:
+        """Read a decoded image, or the part of it `within` a strip."""
+        evidence = weigh(self.recogniser, image, field, within)
+        shown, score, reasons = _decision(evidence)
+        values, calibration = shown.meaning.values, self.recogniser.calibration
+        # The readings of an ambiguous form share its probability.
+        confidence = round(calibration.confidence(score) / max(1, len(values)), 6)
+        if not reasons and confidence < self.threshold:
+            reasons = ["low_confidence"]
+        empty = not values and not shown.meaning.breach
+        status: Status = "review" if reasons else "blank" if empty else "accepted"
+        text = "" if empty else as_written(shown.spelling)
+        alternatives = [Alternative(value, text, confidence) for value in values[1:]]
+        alternatives += _alternatives(evidence.candidates, shown, confidence * max(1, len(values)))
+        box, characters = (None, ()) if empty else evidence.place(shown.spelling, image.shape)
+        reading = Reading(
+            source,
+            page,
+            status,
+            text,
+            values[0] if values else None,
+            confidence,
+            tuple(alternatives),
+            tuple(reasons),
+            box,
+            characters,
+            self.recogniser.name,
+        )
+        return Scored(reading, score)
+
+    def rescored(self, reading: Reading, score: float) -> Reading:
+        """A reading whose score other evidence has lowered."""
+        confidence = min(
+            reading.confidence, round(self.recogniser.calibration.confidence(score), 6)
+        )
+        doubtful = confidence < self.threshold and not reading.reasons
+        return replace(reading, confidence=confidence).doubted(
+            "low_confidence" if doubtful else None
+        )
+
+
+def _decision(evidence: Evidence) -> tuple[Candidate, float, list[str]]:
+    """What to show, its score, and the reasons for review that no confidence outweighs."""
+    seen, shown = evidence.as_seen, evidence.candidates[0] if evidence.candidates else None
+    if shown is None or (
+        seen.meaning.breach and (shown.probability < _WORTH_SHOWING or not shown.meaning.values)
+    ):
+        shown, score = seen, 0.0
+    else:
+        score = shown.probability
+    reasons = [fault for fault, p in evidence.faults.items() if p > _FAULT_LEVEL]
+    if OTHER_WRITING in seen.spelling:
+        reasons.append("not_a_number")
+    elif seen.meaning.breach:
+        reasons.append(seen.meaning.breach)
+    if shown.meaning.doubt:
+        reasons.append(shown.meaning.doubt)
+    return shown, score * (1 - max(evidence.faults.values(), default=0)), reasons
+
+
+def _alternatives(
+    candidates: list[Candidate], shown: Candidate, confidence: float
+) -> list[Alternative]:
+    """The runners-up share what the calibrated confidence leaves, in the search's proportions."""
+    left = 1 - (shown.probability if shown in candidates else 0)
+    scale = (1 - confidence) / max(left, 1e-6)
+    return [
+        Alternative(
+            other.meaning.values[0] if other.meaning.values else None,
+            as_written(other.spelling),
+            round(
+                min(confidence, other.probability * scale / max(1, len(other.meaning.values))), 6
+            ),
+        )
+        for other in candidates[: _MOST_ALTERNATIVES + 1]
+        if other is not shown
+    ][:_MOST_ALTERNATIVES]
+
+
+@cache
+def default_reader() -> Reader:
+    return Reader()
+
+
+def read(source: Source, field: Field = _NUMBER, page: int = 1) -> Reading:
+    """Read one field from a path, bytes, a PIL image or an array, with the bundled model."""
+    return default_reader().read(source, field, page)

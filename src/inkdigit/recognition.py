@@ -1,0 +1,27 @@
+"""What the reader asks of a recogniser, so that any kind of model can stand behind it."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkdigit.calibration import Calibration
+from inkdigit.imaging.geometry import Strip
+from inkdigit.imaging.line import Grey, Window
+
+
+class View(NamedTuple):
+    """One look at a line."""
+
+    probabilities: NDArray[np.float32]  # a row for each frame: the CTC blank, then the alphabet
+    window: Window  # the part of the image that the frames span, left to right
+    faults: dict[str, float]  # the probability of each reason not to trust the crop
+    writing: Strip | None  # where the digits lie
+
+
+class Recogniser(Protocol):
+    name: str
+    alphabet: str
+    calibration: Calibration
+
+    def look(self, image: Grey) -> View: ...

@@ -1,0 +1,153 @@
+"""From a trained network to int8 ONNX, with a check that nothing was lost on the way."""
+
+import io
+import logging
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime import quantization
+from torch import Tensor, nn
+
+from inkdigit.errors import InkdigitError, ModelError
+from inkdigit.imaging.line import Grey
+from inkdigit.neural.layout import SIDE_OUTPUTS, THINGS
+from inkdigit.neural.modelfile import ModelFile
+
+Arrays = Sequence[np.ndarray[Any, Any]]
+
+
+class ParityError(InkdigitError):
+    """The exported network does not do what the trained one does."""
+
+
+class LineOutputs(nn.Module):
+    """A line network as the reader runs it."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = self.network(pictures)
+        return outputs[..., :-SIDE_OUTPUTS].softmax(-1), outputs[..., -SIDE_OUTPUTS:]
+
+
+class _Feed(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, pictures: list[Grey]) -> None:
+        self._inputs = ({"pictures": _batch(picture)} for picture in pictures)
+
+    def get_next(self) -> dict[str, Grey] | None:
+        return next(self._inputs, None)
+
+
+def _batch(picture: Grey) -> Grey:
+    return picture[None, None].astype(np.float32)
+
+
+def quantised(network: nn.Module, pictures: list[Grey], free_axes: dict[int, str]) -> bytes:
+    """Static int8 with a scale for each channel, ranged on `pictures`. The last layer stays float."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        plain, small = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        torch.onnx.export(
+            network.eval(),
+            (torch.from_numpy(_batch(pictures[0])),),
+            plain,
+            input_names=["pictures"],
+            dynamic_axes={"pictures": free_axes},
+            opset_version=17,
+            dynamo=False,
+        )
+        head = [node.name for node in onnx.load(plain).graph.node if node.op_type == "Conv"][-1]
+        logging.disable(logging.WARNING)
+        try:
+            quantization.quantize_static(
+                plain,
+                small,
+                _Feed(pictures),
+                op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
+                nodes_to_exclude=[head],
+                per_channel=True,
+                # 7-bit weights cannot saturate the 16-bit sums of processors without VNNI.
+                reduce_range=True,
+                activation_type=quantization.QuantType.QUInt8,
+                weight_type=quantization.QuantType.QInt8,
+                extra_options={"CalibMovingAverage": True},
+            )
+        finally:
+            logging.disable(logging.NOTSET)
+        return small.read_bytes()
+
+
+def check_parity(
+    network: nn.Module,
+    model: ModelFile,
+    pictures: list[Grey],
+    agree: Callable[[Arrays, Arrays], bool],
+    least: float,
+) -> float:
+    """The share of pictures on which the two agree. Raises if that is under `least`."""
+    session, agreed = model.session(), 0
+    with torch.no_grad():
+        for batch in map(_batch, pictures):
+            trained = [output.numpy() for output in network.eval()(torch.from_numpy(batch))]
+            agreed += agree(trained, session.run(None, {"pictures": batch}))
+    share = agreed / len(pictures)
+    if share < least:
+        raise ParityError(
+            f"the exported network agrees with the trained one on only {share:.1%} of "
+            f"{len(pictures)} pictures, and {least:.0%} is required"
+        )
+    return share
+
+
+def same_frames(trained: Arrays, exported: Arrays) -> bool:
+    return bool(np.abs(trained[0] - exported[0]).max() < 0.5)
+
+
+def same_maps(trained: Arrays, exported: Arrays) -> bool:
+    ours, theirs = (maps[0][0, : len(THINGS)] > 0 for maps in (trained, exported))
+    return bool((ours ^ theirs).sum() <= 8 + 0.1 * ours.sum())
+
+
+def line_model(network: nn.Module, described: ModelFile, pictures: list[Grey]) -> ModelFile:
+    """`described`, with this network in it. Half the pictures range it and half check it."""
+    outputs, half = LineOutputs(network), len(pictures) // 2
+    graph = quantised(outputs, pictures[:half], {3: "width"})
+    model = replace(described, network=graph, weights=packed_weights(network))
+    check_parity(outputs, model, pictures[half:], same_frames, 0.95)
+    return model
+
+
+def detector_model(network: nn.Module, described: ModelFile, pictures: list[Grey]) -> ModelFile:
+    half = len(pictures) // 2
+    graph = quantised(network, pictures[:half], {2: "height", 3: "width"})
+    model = replace(described, network=graph, weights=packed_weights(network))
+    check_parity(network, model, pictures[half:], same_maps, 0.9)
+    return model
+
+
+def packed_weights(network: nn.Module) -> bytes:
+    """Convolutions in half precision; the batch norms' variances can overflow it."""
+    arrays = {
+        name: (tensor.half() if tensor.ndim == 4 else tensor).contiguous().numpy()
+        for name, tensor in network.state_dict().items()
+    }
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def restore_weights(network: nn.Module, model: ModelFile) -> None:
+    try:
+        with np.load(io.BytesIO(model.weights)) as arrays:
+            network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in arrays})
+    except (ValueError, RuntimeError, EOFError) as error:
+        raise ModelError(f"model {model.name} holds no weights that can be trained on") from error

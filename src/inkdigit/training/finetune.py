@@ -1,0 +1,153 @@
+"""Teaches a line reader a user's own writing, with nothing but the package and their labels."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import torch
+
+from inkdigit.errors import ModelError, UsageError
+from inkdigit.evaluation.calibrate import calibrated, fitted_confidence
+from inkdigit.evaluation.labels import Example
+from inkdigit.evaluation.metrics import Metrics, measure
+from inkdigit.evaluation.table import refuse
+from inkdigit.evaluation.trials import field_trials, image_of
+from inkdigit.fields import Field
+from inkdigit.imaging.line import LinePreparation
+from inkdigit.neural.modelfile import ModelFile
+from inkdigit.reader import Reader
+from inkdigit.training import export, samples
+from inkdigit.training.loop import Plan, Progress, fit
+from inkdigit.training.losses import line_loss
+from inkdigit.training.networks import LineNetwork
+from inkdigit.training.samples import Crop, LineBatch, Sample
+from inkdigit.training.synth.chance import Chance
+from inkdigit.training.synth.lines import draw_line
+from inkdigit.training.synth.materials import Materials, load_materials
+from inkdigit.training.targets import agreeing
+
+FEWEST_LABELS = 20
+_HELD_OUT, _MOST_HELD_OUT = 0.15, 5000
+_OWN_SHARE = 0.5  # the rest is synthetic, so that other kinds of writing are not forgotten
+_RATE = 6e-4
+_KEPT = 0.3  # of the starting weights, averaged back in at the end
+_COLUMNS_PER_BATCH = 6144
+
+
+@dataclass
+class Result:
+    model: ModelFile
+    before: Metrics
+    after: Metrics
+    unproven: str | None  # why the error bound is an estimate, if it is
+
+
+@dataclass
+class _Mixture:
+    crops: list[Crop]
+    materials: Materials
+    preparation: LinePreparation
+    alphabet: str
+
+    def __call__(self, seed: int) -> Iterator[LineBatch]:
+        cv2.setNumThreads(0)
+        chance = Chance(seed)
+        return samples.line_batches(lambda: self.draw(chance), self.alphabet, _COLUMNS_PER_BATCH)
+
+    def draw(self, chance: Chance) -> Sample:
+        # A few labels seen over and over would only be learnt by heart.
+        if chance.happens(min(_OWN_SHARE, 0.15 + len(self.crops) / 2000)):
+            return samples.varied_sample(
+                chance.choice(self.crops), self.preparation, self.materials.surfaces, chance
+            )
+        return samples.synthetic_sample(draw_line(self.materials, chance), self.preparation)
+
+
+def _checked(
+    examples: Sequence[Example], field: Field, data: Path
+) -> list[tuple[str, Example, Crop]]:
+    """Each distinct picture once, in the order of a hash of its pixels."""
+    unique: dict[str, tuple[Example, Crop]] = {}
+    problems = []
+    for example in examples:
+        try:
+            image = image_of(example)
+        except UsageError as error:
+            problems.append((example.line, f"{example.path.name}: {error.__cause__}"))
+            continue
+        crop = Crop(image, *agreeing(example.label, field))
+        first, _ = unique.setdefault(hashlib.sha256(image.tobytes()).hexdigest(), (example, crop))
+        if first.label != example.label:
+            problems.append(
+                (example.line, f"the same picture as on line {first.line}, with another label")
+            )
+    refuse(data, problems)
+    if len(unique) < FEWEST_LABELS:
+        raise UsageError(
+            f"training needs at least {FEWEST_LABELS} different pictures, and {data} has {len(unique)}"
+        )
+    return [(digest, *unique[digest]) for digest in sorted(unique)]
+
+
+def finetune(
+    start: ModelFile,
+    examples: Sequence[Example],
+    field: Field,
+    data: Path,
+    out: Path,
+    minutes: float,
+    max_error: float,
+    progress: Progress,
+    say: Callable[[str], None],
+) -> Result:
+    """Writes the model to `out`. If interrupted, the same call goes on from its checkpoint."""
+    if start.role != "line":
+        raise ModelError(f"only a line reader can be trained, and {start.name} is a {start.role}")
+    network, earlier = LineNetwork(len(start.alphabet)), Reader(start, max_error)
+    export.restore_weights(network, start)
+    original = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+    checked = _checked(examples, field, data)
+    # The hash decides, so a picture held out from one run is held out from the next one too.
+    count = min(_MOST_HELD_OUT, max(5, round(_HELD_OUT * len(checked))))
+    held_out, crops = (
+        [example for _, example, _ in checked[:count]],
+        [crop for *_, crop in checked[count:]],
+    )
+    say(f"Training on {len(crops)} pictures and holding out {count}.")
+    if repeats := len(examples) - len(checked):
+        say(f"Left out {repeats} duplicates of other pictures.")
+
+    run = repr([start.label, minutes, [(digest, crop.spellings) for digest, _, crop in checked]])
+    checkpoint = out.with_name(
+        f"{out.name}.{hashlib.sha256(run.encode()).hexdigest()[:8]}.checkpoint"
+    )
+    if checkpoint.exists():
+        say(f"Going on from {checkpoint}.")
+    mixture = _Mixture(
+        crops, load_materials(), LinePreparation(**start.preparation), start.alphabet
+    )
+    plan = Plan(min(400 + 2 * len(crops), 50_000), _RATE, minutes * 60, steady=0.2)
+    tuned = fit(network, mixture, line_loss, plan, checkpoint, progress)
+    with torch.no_grad():
+        for name, tensor in tuned.state_dict().items():
+            if tensor.is_floating_point():
+                tensor.lerp_(original[name], _KEPT)
+
+    chance = Chance(0)
+    pictures = [mixture.draw(chance).picture for _ in range(400)]
+    provenance = {"trained_from": start.label, "labels": len(crops), "parent": start.provenance}
+    model = export.line_model(tuned, replace(start, name=out.stem, provenance=provenance), pictures)
+    trials = list(field_trials(Reader(model), field, held_out))
+    try:
+        calibration, unproven = calibrated(trials, start.calibration, max_error), None
+    except UsageError as why:
+        calibration, unproven = fitted_confidence(trials, start.calibration), str(why)
+    model = replace(model, calibration=calibration)
+    before, after = (
+        measure(list(field_trials(r, field, held_out))) for r in (earlier, Reader(model, max_error))
+    )
+    model.save(out)
+    checkpoint.unlink()
+    return Result(model, before, after, unproven)

@@ -1,0 +1,96 @@
+"""The networks. Each takes 8-bit grey pictures as floats, shaped (batch, 1, height, width)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inkdigit.neural.layout import MAPS, SIDE_OUTPUTS, THINGS
+
+Pair = int | tuple[int, int]
+
+
+class Block(nn.Module):
+    """Convolution, batch norm and ReLU, with a shortcut where the shape allows one."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: tuple[int, int] = (3, 3),
+        stride: Pair = 1,
+        dilation: int = 1,
+        padding: tuple[int, int] | None = None,
+    ) -> None:
+        super().__init__()
+        same = (dilation * (kernel[0] - 1) // 2, dilation * (kernel[1] - 1) // 2)
+        self.conv = nn.Conv2d(
+            inputs, outputs, kernel, stride, padding or same, dilation, bias=False
+        )
+        self.norm = nn.BatchNorm2d(outputs, momentum=0.05)
+        self.shortcut = inputs == outputs and stride == 1
+
+    def forward(self, features: Tensor) -> Tensor:
+        result = functional.relu(self.norm(self.conv(features)), inplace=True)
+        return features + result if self.shortcut else result
+
+
+def centred(pictures: Tensor) -> Tensor:
+    return (pictures - 160) * (1 / 32)
+
+
+class LineNetwork(nn.Module):
+    """One frame for every 4 columns: symbol scores, the CTC blank first, then the side outputs."""
+
+    def __init__(self, symbols: int) -> None:
+        super().__init__()
+        self.classes = symbols + 1
+        self.body = nn.Sequential(
+            Block(1, 32, (4, 4), stride=2, padding=(1, 1)),
+            Block(32, 64, stride=2),
+            Block(64, 64),
+            Block(64, 64),
+            Block(64, 96, stride=(2, 1)),
+            Block(96, 96),
+            Block(96, 192, (4, 1), padding=(0, 0)),
+            Block(192, 192, (1, 3)),
+            Block(192, 192, (1, 3), dilation=2),
+            Block(192, 192, (1, 3), dilation=4),
+            Block(192, 192, (1, 3)),
+        )
+        self.head = nn.Conv2d(192, self.classes + SIDE_OUTPUTS, 1)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features = self.body(centred(pictures))
+        with torch.autocast(pictures.device.type, enabled=False):
+            scores: Tensor = self.head(features.float())
+        return scores.squeeze(2).transpose(1, 2)
+
+
+class DetectorNetwork(nn.Module):
+    """A small feature pyramid. Sides must be multiples of 32; the maps are a quarter the size."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down = nn.ModuleList(
+            [
+                nn.Sequential(Block(1, 16, (4, 4), 2, padding=(1, 1)), Block(16, 32, stride=2)),
+                nn.Sequential(Block(32, 64, stride=2), Block(64, 64)),
+                nn.Sequential(Block(64, 96, stride=2), Block(96, 96)),
+                nn.Sequential(Block(96, 96, stride=2), Block(96, 96), Block(96, 96, dilation=2)),
+            ]
+        )
+        self.up = nn.ModuleList([Block(96, 64), Block(64, 32), Block(32, 32)])
+        self.head = nn.Conv2d(32, MAPS, 1)
+        assert self.head.bias is not None
+        self.head.bias.data[: len(THINGS)] = -4  # most cells hold nothing
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features, levels = centred(pictures), []
+        for stage in self.down:
+            features = stage(features)
+            levels.append(features)
+        for stage, finer in zip(self.up, levels[-2::-1], strict=True):
+            features = stage(functional.interpolate(features, scale_factor=2.0) + finer)
+        with torch.autocast(pictures.device.type, enabled=False):
+            maps: Tensor = self.head(features.float())
+        return maps

@@ -1,0 +1,74 @@
+"""Fonts as pictures of glyphs, all at one digit height."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from inkdigit.alphabet import as_written
+from inkdigit.imaging.line import Grey
+from inkdigit.training.synth.ink import BASELINE, CELL_HEIGHT, DIGIT_HEIGHT
+
+
+class Font:
+    def __init__(self, path: Path | None) -> None:
+        """`None` is the font that comes with Pillow."""
+        self._face = self._load(path, 100)
+        _, top, _, bottom = self._face.getbbox("8" if self.has("8") else "₹")
+        self._face = self._load(path, 100 * DIGIT_HEIGHT / max(30, bottom - top))
+        self._glyphs: dict[str, Grey] = {}
+
+    @staticmethod
+    def _load(path: Path | None, size: float) -> ImageFont.FreeTypeFont:
+        if path is not None:
+            return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+        builtin = ImageFont.load_default(size)
+        assert isinstance(builtin, ImageFont.FreeTypeFont)
+        return builtin
+
+    def has(self, symbol: str) -> bool:
+        drawn, missing = (self.text(text) for text in (symbol, "\U0010fffd"))
+        return bool(drawn.any()) and not np.array_equal(drawn, missing)
+
+    def text(self, text: str) -> Grey:
+        left, _, right, _ = self._face.getbbox(text, anchor="ls")
+        picture = Image.new("L", (max(1, int(right - min(0, left))), CELL_HEIGHT))
+        ImageDraw.Draw(picture).text((-min(0, left), BASELINE), text, 255, self._face, "ls")
+        return np.asarray(picture)
+
+    def glyph(self, symbol: str) -> Grey:
+        if symbol not in self._glyphs:
+            self._glyphs[symbol] = self.text(as_written(symbol))
+        return self._glyphs[symbol]
+
+    def word(self, word: str) -> Grey:
+        """From cached letters: far quicker than `text`, but they do not join."""
+        for letter in set(word) - self._glyphs.keys() - {"R"}:
+            self._glyphs[letter] = self.text(letter)
+        if "R" in word and "letter R" not in self._glyphs:
+            self._glyphs["letter R"] = self.text("R")
+        return np.hstack([self._glyphs["letter R" if x == "R" else x] for x in word])
+
+
+@dataclass
+class FontShelf:
+    printed: list[Font]
+    stencil: list[Font] = field(default_factory=list)
+    hand: list[Font] = field(default_factory=list)
+    signs: dict[str, list[Font]] = field(default_factory=dict)  # the fonts that have each sign
+
+
+def load_fonts(folder: Path | None) -> FontShelf:
+    """The fonts that recipe/fonts.sh put in `folder`, or Pillow's own."""
+    if folder is None:
+        printed, stencil, hand = [Font(None)], [], []
+    else:
+        printed, stencil, hand = (
+            [Font(path) for path in sorted((folder / kind).iterdir())]
+            for kind in ("print", "stencil", "hand")
+        )
+    return FontShelf(
+        *([font for font in fonts if font.has("8")] for fonts in (printed, stencil, hand)),
+        signs={sign: [font for font in printed if font.has(sign)] for sign in "€£¥₹"},
+    )

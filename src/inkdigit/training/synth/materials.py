@@ -1,0 +1,21 @@
+"""Everything the generator draws with, loaded once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkdigit.training.synth.fonts import FontShelf, load_fonts
+from inkdigit.training.synth.glyphs import GlyphBank, load_glyphs
+from inkdigit.training.synth.paper import Surfaces
+
+
+@dataclass
+class Materials:
+    glyphs: GlyphBank
+    fonts: FontShelf
+    surfaces: Surfaces
+
+
+def load_materials(glyphs: Path | None = None, fonts: Path | None = None) -> Materials:
+    """With no folders, only what the package itself can draw."""
+    shelf = load_fonts(fonts)
+    return Materials(load_glyphs(glyphs, shelf.hand), shelf, Surfaces(240 if glyphs else 60))
