@@ -15,6 +15,8 @@ from inkdigit.recognition import Recogniser, View
 _SURE = 0.98  # above this score, one look is enough
 _SMALL = 0.3  # writing under this share of the crop's height is always looked at closer
 _SEEN_WHOLE = 64  # pixels; in a taller crop, fine writing can vanish when it is scaled down
+_HOPELESS = 1e-4
+_CLOSE = 1.5  # the height of a closer look, in heights of the writing
 _CUT_HEIGHT = 48
 
 
@@ -82,7 +84,9 @@ class Evidence:
             characters.append(
                 Character(as_written(symbol.symbol), span, round(symbol.probability, 4))
             )
-        return writing.padded(0.1, 0.12).box(shape), tuple(characters)
+        x, y, width, height = writing.padded(0.1, 0.12).box(shape)
+        edges = [x, x + width, *(edge for character in characters for edge in character.span)]
+        return Box(min(edges), y, max(edges) - min(edges), height), tuple(characters)
 
 
 def weigh(recogniser: Recogniser, image: Grey, field: Field, within: Strip | None) -> Evidence:
@@ -98,32 +102,30 @@ def weigh(recogniser: Recogniser, image: Grey, field: Field, within: Strip | Non
         crop = cut_out(image, within, min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE))
     first = look_at(within, crop)
     faults, looks = dict(first.view.faults), [first]
-    if len(crop) > _SEEN_WHOLE and (first.empty or first.small) and (ink := stray_ink(crop)):
-        if first.empty or ink.height * 2 < within.height:
-            # The first look was too far off to judge anything, its faults included.
-            first = look_at(ink.padded(0.4, 0.2))
-            faults, looks = dict(first.view.faults), [first]
-            if not first.outcome.as_seen.spelling:
-                faults["unread_ink"] = 1.0
-    if (first.small or first.score < _SURE) and (writing := first.writing):
-        closer = look_at(_closer(writing, first))
-        looks = [closer, first]
-        if first.small:
-            looks = (
-                [closer]
-                if closer.score >= _SURE
-                else [closer, look_at(_closer(closer.writing or writing, closer, 0.4))]
-            )
-            faults |= {
-                f: max(p, faults.get(f, 0)) for f, p in closer.view.faults.items() if f != "clipped"
-            }
+    ink = stray_ink(crop) if len(crop) > _SEEN_WHOLE and (first.empty or first.small) else None
+    if ink and (first.empty or ink.height * 2 < within.height):
+        # The first look was too far off to judge anything, its faults included.
+        first = look_at(ink.padded(0.4, 0.2))
+        faults, looks = dict(first.view.faults), [first]
+        if not first.outcome.as_seen.spelling:
+            faults["unread_ink"] = 1.0
+    if first.small and (writing := first.writing):
+        first = look_at(_closer(writing, first))
+        looks = [first]
+        # Whether the crop itself cuts the writing, only the first look can tell.
+        seen = first.view.faults.items()
+        faults |= {name: max(p, faults.get(name, 0)) for name, p in seen if name != "clipped"}
+        if first.empty:
+            faults["unread_ink"] = 1.0
+    if _HOPELESS < first.score < _SURE and (writing := first.writing):
+        looks.append(look_at(_closer(writing, first)))
     if len(looks) == 1:
         return Evidence(looks[0].outcome.candidates, looks[0].outcome.as_seen, faults, looks)
     as_seen = max((look.outcome.as_seen for look in looks), key=lambda seen: seen.probability)
     return Evidence(_averaged(looks), as_seen, faults, looks)
 
 
-def _closer(writing: Strip, look: _Look, above: float = 0.25) -> Strip:
+def _closer(writing: Strip, look: _Look) -> Strip:
     """The writing, level, with all that lies beside it in the crop: that could be a sign."""
     window = look.view.window
     left, right = (
@@ -133,7 +135,7 @@ def _closer(writing: Strip, look: _Look, above: float = 0.25) -> Strip:
     reach = writing.length / 2 + 2.5 * writing.height
     left, right = max(left - middle, -reach), min(right - middle, reach)
     centre = writing.point((left + right) / 2)
-    return Strip(*centre, max(right - left, 1), writing.height * (1 + 2 * above), writing.angle)
+    return Strip(*centre, max(right - left, 1), writing.height * _CLOSE, writing.angle)
 
 
 def _averaged(looks: list[_Look]) -> list[Candidate]:

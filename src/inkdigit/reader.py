@@ -155,6 +155,8 @@ def _decision(evidence: Evidence) -> tuple[Candidate, float, list[str]]:
     else:
         score = shown.probability
     reasons = [fault for fault, p in evidence.faults.items() if p > _FAULT_LEVEL]
+    if "several_lines" in reasons:
+        reasons.append("use_find")
     if OTHER_WRITING in seen.spelling:
         reasons.append("not_a_number")
     elif seen.meaning.breach:

@@ -119,7 +119,8 @@ def calibrate(
         passing = sum(t.eligible and round(fitted.confidence(t.score), 6) >= level for t in trials)
         print(f"{rate * 100:>8g}%  {level:>9.4f}  {passing / len(trials):>11.1%}")
     say(
-        f"Wrote {out}. Each bound holds with {1 - DOUBT:.0%} confidence on writing like these {len(trials)} samples."
+        f"Wrote {out}. Each bound holds with {1 - DOUBT:.0%} confidence "
+        f"on writing like these {len(trials)} samples."
     )
 
 
@@ -176,6 +177,7 @@ def train(
         say(f"The error rate is an estimate, not a bound. In the held-out part, {result.unproven}.")
     if result.after.accuracy.value < result.before.accuracy.value:
         say(
-            "The new model is worse than the one it started from on the held-out part. Keep using that one."
+            "The new model is worse than the one it started from on the held-out part. "
+            "Keep using that one."
         )
     say(f"Wrote {out}. Use it with --model {out}")

@@ -154,7 +154,8 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
     )
     if started.reader.threshold > 1:
         say(
-            f"This model's calibration cannot vouch for an error rate of {job.max_error}, so all goes to review."
+            f"This model's calibration cannot vouch for an error rate of {job.max_error}, "
+            "so all goes to review."
         )
     if job.annotate:
         job.annotate.mkdir(parents=True, exist_ok=True)
@@ -168,7 +169,7 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
                 file, done = results.open_results(
                     out, form, settings, given["resume"], given["overwrite"]
                 )
-                output = stack.enter_context(file)  # type: ignore[assignment]
+                output = stack.enter_context(file)
             update = stack.enter_context(
                 progress_bar("Reading", out is not None or not sys.stdout.isatty())
             )

@@ -187,7 +187,11 @@ class _Fields:
         if other.value != reading.value:
             score *= 1 - max(other.confidence, 0.1)
             reading = self.reader.rescored(reading, score)
-        rivals = [f for f in self.sheet.found["amount"][1:] if f.score > _SURELY_THERE]
+        rivals = [
+            other
+            for other, sure in self.sheet.found["amount"][1:]
+            if sure > _SURELY_THERE and not wide.overlaps(other) and self._boxed(other)
+        ]
         reading = reading.doubted(
             "unclear_extent"
             if written.score < _SURELY_THERE or reading.status == "blank"
@@ -196,6 +200,13 @@ class _Fields:
             "clipped" if self._runs_off(strip, 0.3) else None,
         )
         return Scored(reading, score)
+
+    def _boxed(self, strip: Strip) -> bool:
+        return any(
+            strip.overlaps(box)
+            for box, sure in self.sheet.found["amount_box"]
+            if sure > _SURELY_THERE
+        )
 
     def _runs_off(self, strip: Strip, margin: float) -> bool:
         corners = np.array(strip.padded(margin, 0).corners())

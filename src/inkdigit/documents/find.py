@@ -1,8 +1,8 @@
 """Every number in a photo or page."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from inkdigit.errors import InputError
@@ -31,6 +31,7 @@ _NOT_ASKED_FOR = {
 
 class _Number(NamedTuple):
     strip: Strip
+    score: float  # the detector's
     reading: Reading
 
 
@@ -50,7 +51,7 @@ class Finder:
             return [self.reader.read_page(page, self.field, source, number)]
         numbers = []
         for rivals in _grouped(self._candidates(page)):
-            numbers += self._best_of(rivals, page, source, number)
+            numbers += _best_of([self._read(page, found, source, number) for found in rivals])
         nothing = Reading(
             source, number, "blank", reasons=("no_number_found",), model=self.reader.recogniser.name
         )
@@ -66,52 +67,58 @@ class Finder:
             low = 7 if scale == scales[0] else _BEST_HEIGHTS[0]
             high = np.inf if scale == scales[-1] else _BEST_HEIGHTS[1]
             strips = self.reader.detector.look(page, scale).strips("number")
-            found += [f for f in strips if low <= f.strip.height * scale <= high and f.score > 0.45]
+            found += [f for f in strips if low <= f.strip.height * scale <= high and f.score > 0.33]
         return found
 
-    def _best_of(self, rivals: list[Found], page: Grey, source: str, number: int) -> list[_Number]:
-        """Different scales may each have seen a number whole, in part, or run into the next."""
-        read = []
-        for strip, score in rivals:
-            reading = self.reader.scored(
-                page, self.field, source, number, strip.padded(0.45, 0.25)
-            ).reading
-            worth = score * (0.15 + reading.confidence) * len(reading.characters) ** 1.15
-            read.append((worth, score, _Number(strip, reading)))
-        kept: list[_Number] = []
-        read.sort(key=lambda each: -each[0])
-        for _, score, candidate in read:
-            reading = candidate.reading
-            if any(_overlap(candidate.strip, other.strip) for other in kept):
-                continue
-            if reading.value is None or _NOT_ASKED_FOR.intersection(reading.reasons):
-                continue
-            if reading.confidence * score < 0.1:
-                continue
-            disputed = any(
-                other.reading.value != reading.value
-                and other.reading.confidence > 0.5
-                and len(other.reading.characters) >= len(reading.characters)
-                and _overlap(candidate.strip, other.strip)
-                for _, _, other in read
-            )
-            if reading.status == "accepted" and (disputed or score < _SURELY_WRITING):
-                reading = reading.doubted("unclear_extent")
-            kept.append(_Number(candidate.strip, reading))
-        return kept
+    def _read(self, page: Grey, found: Found, source: str, number: int) -> _Number:
+        strip = found.strip.padded(0.45, 0.25)
+        reading = self.reader.scored(page, self.field, source, number, strip).reading
+        if isinstance(reading.value, Decimal) and reading.value > 0:
+            # A minus can stand apart from its number, as on a meter.
+            more = 0.9 * found.strip.height
+            wider = Strip(*strip.point(-more / 2), strip.length + more, strip.height, strip.angle)
+            signed = self.reader.scored(page, self.field, source, number, wider).reading
+            if signed.value == -reading.value:
+                reading = signed.doubted("unclear_extent")
+        return _Number(found.strip, found.score, reading)
 
 
-def _overlap(a: Strip, b: Strip) -> bool:
-    if abs(a.x - b.x) + abs(a.y - b.y) > a.length + b.length + a.height + b.height:
+def _worth_giving(number: _Number) -> bool:
+    reading = number.reading
+    if reading.value is None or _NOT_ASKED_FOR.intersection(reading.reasons):
         return False
-    shared, _ = cv2.intersectConvexConvex(*(np.array(s.corners(), np.float32) for s in (a, b)))
-    return shared > 0.35 * min(a.length * a.height, b.length * b.height)
+    # Clutter that reads as a digit or two is common, and long doubtful readings are real.
+    return reading.confidence * number.score > 0.5 / len(reading.characters) ** 1.5
+
+
+def _best_of(rivals: list[_Number]) -> list[_Number]:
+    """Different scales may each have seen a number whole, in part, or run into the next."""
+    rivals = sorted(
+        rivals,
+        key=lambda n: -n.score * (0.15 + n.reading.confidence) * len(n.reading.characters) ** 1.15,
+    )
+    kept: list[_Number] = []
+    for number in filter(_worth_giving, rivals):
+        strip, score, reading = number
+        if any(strip.overlaps(other.strip) for other in kept):
+            continue
+        disputed = any(
+            other.reading.value != reading.value
+            and other.reading.confidence > 0.5
+            and len(other.reading.characters) >= len(reading.characters)
+            and strip.overlaps(other.strip)
+            for other in rivals
+        )
+        if reading.status == "accepted" and (disputed or score < _SURELY_WRITING):
+            number = number._replace(reading=reading.doubted("unclear_extent"))
+        kept.append(number)
+    return kept
 
 
 def _grouped(found: list[Found]) -> list[list[Found]]:
     groups: list[list[Found]] = []
     for one in found:
-        touching = [group for group in groups if any(_overlap(one.strip, o.strip) for o in group)]
+        touching = [group for group in groups if any(one.strip.overlaps(o.strip) for o in group)]
         groups = [group for group in groups if not any(group is other for other in touching)]
         groups.append([one, *(other for group in touching for other in group)])
     return groups

@@ -123,6 +123,7 @@ class FormReader:
             reading = self.reader.scored(
                 page, place.field, source, number, strip.padded(0.06, 0.06)
             ).reading
+            reading = replace(reading, box=reading.box or strip.box(page.shape))
             marked = fresh[margin:-margin, margin:-margin].sum() > 25
             reading = reading.doubted(
                 "unread_ink" if marked and reading.status == "blank" else None,

@@ -65,8 +65,9 @@ def calibrated(trials: Sequence[Trial], earlier: Calibration, max_error: float) 
     needed = fewest_trials(0, max_error, DOUBT)
     if len(usable) < needed:
         raise UsageError(
-            f"the sample is too small: a bound of {max_error * 100:g}% needs at least {needed} accepted "
-            f"samples, and only {len(usable)} of these {len(trials)} could be accepted"
+            f"the sample is too small: a bound of {max_error * 100:g}% needs at least "
+            f"{needed} accepted samples, and only {len(usable)} of these {len(trials)} "
+            "could be accepted"
         )
     confidence = np.array([round(fitted.confidence(t.score), 6) for t in usable])
     wrong = np.array([not t.right for t in usable])
@@ -81,7 +82,7 @@ def calibrated(trials: Sequence[Trial], earlier: Calibration, max_error: float) 
         )
         raise UsageError(
             f"the sample is too small, or holds too many confident mistakes, for a bound of "
-            f"{max_error * 100:g}% ({needed} accepted samples suffice only if none is wrong){hint}. "
+            f"{max_error * 100:g}% ({needed} accepted samples do only if none is wrong){hint}. "
             "`evaluate --report` shows those mistakes, which are often wrong labels"
         )
     return replace(fitted, thresholds=table)

@@ -127,11 +127,11 @@ def _label(
 def _value(text: str, field: Field, table: Table) -> Value:
     if isinstance(field, NumericField):
         plain = _PLAIN_DECIMAL.fullmatch(text) and table.delimiter == ","
-        if _THREE_AFTER.fullmatch(text) and field.locale is None:
-            if not plain or (isinstance(field, Amount) and field.decimals != 3):
-                raise UsageError(
-                    f"value {text!r} is ambiguous: give --locale, or leave thousands unmarked"
-                )
+        settled = field.locale or (plain and (not isinstance(field, Amount) or field.decimals == 3))
+        if _THREE_AFTER.fullmatch(text) and not settled:
+            raise UsageError(
+                f"value {text!r} is ambiguous: give --locale, or leave thousands unmarked"
+            )
         if plain and not (_THREE_AFTER.fullmatch(text) and field.decimal_mark == ","):
             return Decimal(text)
     meaning = field.interpret(as_spelling(text))

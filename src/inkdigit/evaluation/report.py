@@ -16,7 +16,8 @@ from inkdigit.reading import Reading, value_text
 
 MOST_MISTAKES = 300
 _STYLE = """
-body{font:15px/1.45 system-ui,sans-serif;color:#1e293b;max-width:1080px;margin:2rem auto;padding:0 1rem}
+body{font:15px/1.45 system-ui,sans-serif;color:#1e293b;max-width:1080px}
+body{margin:2rem auto;padding:0 1rem}
 h1{font-size:1.5rem;overflow-wrap:anywhere}h2{font-size:1.1rem;margin-top:2rem}
 p,small{color:#556}table{border-collapse:collapse;font-variant-numeric:tabular-nums}
 th,td{padding:.2rem .55rem;text-align:right}.figures th{text-align:left;font-weight:500}
@@ -68,7 +69,8 @@ def _plot(marks: str, across: str, up: str, top: float) -> str:
             f'<text x="49" y="{y + 4}" text-anchor="end">{round(step * 20 * top, 2):g}%</text>'
         )
     return (
-        f'<svg viewBox="0 0 460 320" role="img" aria-label="{up} against {across}">{"".join(parts)}{marks}'
+        f'<svg viewBox="0 0 460 320" role="img" aria-label="{up} against {across}">'
+        f"{''.join(parts)}{marks}"
         f'<text x="247" y="312" text-anchor="middle">{across}</text>'
         f'<text transform="translate(12 145) rotate(-90)" text-anchor="middle">{up}</text></svg>'
     )
@@ -91,7 +93,8 @@ def _reliability_plot(trials: Sequence[Trial]) -> str:
     marks = '<path d="M55 275L440 15" stroke="#94a3b8" stroke-dasharray="4"/>'
     for confidence, right, size in metrics.reliability(trials):
         (x, y), radius = _at(confidence, right), 2 + 10 * math.sqrt(size / len(trials))
-        marks += f'<circle cx="{x}" cy="{y}" r="{radius:.1f}" fill="#1d4ed8" opacity=".7"><title>{size} readings</title></circle>'
+        marks += f'<circle cx="{x}" cy="{y}" r="{radius:.1f}" fill="#1d4ed8" opacity=".7">'
+        marks += f"<title>{size} readings</title></circle>"
     return _plot(marks, "Confidence", "Wholly right", 1)
 
 
@@ -112,7 +115,8 @@ def _confusion_table(trials: Sequence[Trial]) -> str:
         name + "".join(cell(wanted, got) for got in symbols)
         for wanted, name in zip(symbols, names, strict=True)
     )
-    return f"<table><tr><th></th>{''.join(names)}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f"<table><tr><th></th>{''.join(names)}</tr>{body}</table>"
 
 
 def _card(trial: Trial, image: Grey | None) -> str:
@@ -129,6 +133,8 @@ def _card(trial: Trial, image: Grey | None) -> str:
     where = PurePath(reading.source).name + (f", page {reading.page}" if reading.page > 1 else "")
     return (
         f'<figure class="{"skipped" if trial.skips_review else ""}">{picture}<figcaption>'
-        f"label <b>{escape(trial.label.text or 'empty')}</b>, read <b>{escape(got or 'nothing')}</b><br>"
-        f"<small>{reading.confidence:.1%}, {reading.status}, {escape(where)}</small></figcaption></figure>"
+        f"label <b>{escape(trial.label.text or 'empty')}</b>, "
+        f"read <b>{escape(got or 'nothing')}</b><br>"
+        f"<small>{reading.confidence:.1%}, {reading.status}, {escape(where)}</small>"
+        "</figcaption></figure>"
     )

@@ -92,6 +92,6 @@ def cash_letter_trials(cheques: ChequeReader, path: Path) -> Iterator[Trial]:
     """The recorded amounts are the labels, so the reader is not shown them."""
     for item in x9.items(path):
         if item.fatal:
-            raise UsageError(f"{path}: {item.image}")
+            raise UsageError(f"{path}: {item.front()}")
         scored = cheques.scored(item.front(), str(path), item.number, may_be_back=False)
         yield _amount_trial(Label("value", str(item.amount), item.amount), *scored)

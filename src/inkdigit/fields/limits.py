@@ -33,7 +33,7 @@ class Limits:
     ) -> None:
         self.none = length is None and range is None and check is None
         self._lengths = None if length is None else _lengths(length)
-        self._low, self._high = (None, None) if range is None else _bounds(range, bound)
+        self._low, self._high = _bounds(".." if range is None else range, bound)
         self._passes = None if check is None else _check(check)
 
     def breach(self, value: Value, spelling: str) -> str | None:

@@ -14,10 +14,12 @@ _SERIAL = rf"{ON_US}(?P<serial>\d{{6}}){ON_US}"
 # Each is matched against the line without its spaces.
 _LAYOUTS = {
     "US": rf"(?:{ON_US}(?P<auxiliary>[\d{DASH}]+){ON_US})?\d?{TRANSIT}(?P<routing>\d{{9}}){TRANSIT}"
-    rf"(?:(?P<before>\d{{3,6}}){ON_US}|{ON_US})?(?P<account>[\d{DASH}]{{5,}}){ON_US}(?P<serial>\d*)",
+    rf"(?:(?P<before>\d{{3,6}}){ON_US}|{ON_US})?"
+    rf"(?P<account>[\d{DASH}]{{5,}}){ON_US}(?P<serial>\d*)",
     "IN": rf"{_SERIAL}(?P<routing>\d{{9}}){TRANSIT}(?:(?P<account>\d{{6,7}}){ON_US})?\d{{2,3}}",
     "GB": rf"{_SERIAL}(?P<routing>\d\d{DASH}\d{{4}}){TRANSIT}(?P<account>\d{{8}}){ON_US}\d{{0,2}}",
-    "MY": rf"{ON_US}\d\d{_SERIAL}(?P<routing>\d\d{DASH}\d{{5}}){TRANSIT}(?P<account>\d{{10}}){ON_US}\d{{0,2}}",
+    "MY": rf"{ON_US}\d\d{_SERIAL}(?P<routing>\d\d{DASH}\d{{5}}){TRANSIT}"
+    rf"(?P<account>\d{{10}}){ON_US}\d{{0,2}}",
 }
 _PATTERNS = {country: re.compile(layout + _ENCODED) for country, layout in _LAYOUTS.items()}
 

@@ -55,6 +55,15 @@ class Strip(NamedTuple):
         centre = self.point(x - self.length / 2, y - self.height / 2)
         return Strip(*centre, length, height, self.angle + angle)
 
+    def overlaps(self, other: "Strip") -> bool:
+        """Whether they share over a third of the smaller one."""
+        reach = self.length + other.length + self.height + other.height
+        if abs(self.x - other.x) + abs(self.y - other.y) > reach:
+            return False
+        ours, theirs = (np.array(strip.corners(), np.float32) for strip in (self, other))
+        shared = cv2.intersectConvexConvex(ours, theirs)[0]
+        return shared > 0.35 * min(self.length * self.height, other.length * other.height)
+
     def box(self, shape: tuple[int, ...]) -> Box:
         """The upright box around it, within an image of this shape."""
         cos, sin = abs(math.cos(self.angle)) / 2, abs(math.sin(self.angle)) / 2

@@ -27,8 +27,8 @@ def stray_ink(image: Grey) -> Strip | None:
         ((max(9, rows * 3 // 5), 1), (1, 3)),
     ):
         thickened = cv2.dilate(inked, np.ones(across, np.uint8))
-        rules |= cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones(along, np.uint8))
-    inked &= ~cv2.dilate(rules, np.ones((3, 3), np.uint8))
+        rules[cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones(along, np.uint8)) > 0] = 1
+    inked[cv2.dilate(rules, np.ones((3, 3), np.uint8)) > 0] = 0
     marks = cv2.connectedComponentsWithStats(inked)[2][1:]
     marks = marks[
         (marks[:, cv2.CC_STAT_HEIGHT] >= _SMALLEST_MARK) & (marks[:, cv2.CC_STAT_AREA] > 14)

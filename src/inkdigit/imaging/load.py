@@ -205,7 +205,7 @@ def _eight_bits(levels: np.ndarray[Any, Any]) -> Grey:
     brightest = float(scaled.max())
     white = next((top for top in (1.001, 255, 1023, 4095, 65535) if brightest <= top), brightest)
     scaled *= 255 / int(white)
-    return np.rint(scaled, out=scaled).astype(np.uint8)
+    return np.asarray(np.rint(scaled, out=scaled), np.uint8)
 
 
 def _grey(image: Image.Image) -> Grey:

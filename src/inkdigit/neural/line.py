@@ -22,6 +22,8 @@ class LineRecogniser:
         self._session = model.session()
         try:
             self.preparation = LinePreparation(**model.preparation)
+            if not 0 < self.preparation.height * self.preparation.widest <= 2**20:
+                raise ValueError("no line is that large")
             classes = self.look(np.zeros((32, 32), np.uint8)).probabilities.shape[1]
         except Exception as error:  # whatever a description that does not fit its network causes
             raise ModelError(f"model {model.name} is damaged: its network will not run") from error

@@ -42,7 +42,7 @@ class ModelFile:
         return f"{self.name}@{hashlib.sha256(self.network + settings.encode()).hexdigest()[:12]}"
 
     def save(self, path: Path) -> None:
-        description = {"format_version": FORMAT_VERSION} | asdict(self)
+        description: dict[str, Any] = {"format_version": FORMAT_VERSION, **asdict(self)}
         members = {
             "network.onnx": description.pop("network"),
             "weights.npz": description.pop("weights"),

@@ -10,6 +10,7 @@ import cv2
 
 from inkdigit.alphabet import LINE_ALPHABET, digits_of
 from inkdigit.imaging.line import LinePreparation
+from inkdigit.imaging.load import load_page
 from inkdigit.training import samples
 from inkdigit.training.samples import Crop, LineBatch, Sample
 from inkdigit.training.synth.chance import Chance
@@ -39,7 +40,8 @@ def load_crops(data: Path, name: str) -> list[Crop]:
     with (folder / "labels.csv").open(newline="", encoding="utf-8") as labels:
         rows = [row for row in csv.DictReader(labels) if not held_out(row["file"])]
     for row in rows:
-        image = cv2.imread(str(folder / row["file"]), cv2.IMREAD_GRAYSCALE)
+        image = load_page(folder / row["file"])
+        spellings: tuple[str, ...]
         if name == "weather":
             # Its labels are values, and its crops take in much of the rows above and below.
             digits, margin = digits_of(row["value"]), len(image) // 8
@@ -47,7 +49,7 @@ def load_crops(data: Path, name: str) -> list[Crop]:
             unsaid = samples.UNSAID_IN_DIGITS
             crops.append(Crop(image[margin:-margin], spellings, unsaid, _SPARE[name], False))
         else:
-            spellings = (row["text"], *row.get("alt", "").replace("|", " ").split())
+            spellings = (row["text"], *row.get("alt", "").split())
             crops.append(Crop(image, spellings, samples.UNSAID_IN_TEXT, _SPARE.get(name, 0)))
     return crops
 

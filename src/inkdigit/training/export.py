@@ -52,7 +52,7 @@ def _batch(picture: Grey) -> Grey:
 
 
 def quantised(network: nn.Module, pictures: list[Grey], free_axes: dict[int, str]) -> bytes:
-    """Static int8 with a scale for each channel, ranged on `pictures`. The last layer stays float."""
+    """Static int8 with a scale for each channel, ranged on `pictures`. The head stays float."""
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         plain, small = Path(folder, "float.onnx"), Path(folder, "int8.onnx")

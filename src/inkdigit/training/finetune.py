@@ -86,7 +86,7 @@ def _checked(
     refuse(data, problems)
     if len(unique) < FEWEST_LABELS:
         raise UsageError(
-            f"training needs at least {FEWEST_LABELS} different pictures, and {data} has {len(unique)}"
+            f"training needs {FEWEST_LABELS} different pictures; {data} has {len(unique)}"
         )
     return [(digest, *unique[digest]) for digest in sorted(unique)]
 

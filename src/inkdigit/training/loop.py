@@ -41,12 +41,38 @@ class _Stream(IterableDataset[Any]):
 
 def _fast_in_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _as_matrix(weight: Tensor) -> Tensor:
     return weight.permute(0, 2, 3, 1).flatten(1)
+
+
+class _Descent:
+    """Muon on the inner convolutions, where it converges much sooner, and Adam on the rest."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self._network = network
+        self._inner = [weight for weight in network.parameters() if weight.ndim == 4][1:-1]
+        # Muon wants matrices, so it gets views that share the weights' memory.
+        self._matrices = [_as_matrix(weight.detach()) for weight in self._inner]
+        others = [p for p in network.parameters() if not any(p is w for w in self._inner)]
+        self.optimisers: tuple[torch.optim.Optimizer, ...] = (
+            torch.optim.Muon(self._matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0),
+        )
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        self._network.zero_grad()
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(self._network.parameters(), 5.0)
+        for matrix, weight in zip(self._matrices, self._inner, strict=True):
+            assert weight.grad is not None
+            matrix.grad = _as_matrix(weight.grad)
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
 
 
 def fit(
@@ -57,22 +83,14 @@ def fit(
     checkpoint: Path,
     progress: Progress,
 ) -> nn.Module:
-    """Train, going on from `checkpoint` if it exists, and return a moving average of the weights."""
+    """Train, going on from `checkpoint` if it exists, and return the weights' moving average."""
     # Makers of batches need cores of their own.
     torch.set_num_threads(max(1, min(torch.get_num_threads(), usable_cores() - plan.workers)))
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     average = copy.deepcopy(network)
-    # Muon converges much sooner than Adam on inner convolutions. It wants matrices, so it gets
-    # views that share the weights' memory.
-    inner = [weight for weight in network.parameters() if weight.ndim == 4][1:-1]
-    matrices = [_as_matrix(weight.detach()) for weight in inner]
-    others = [p for p in network.parameters() if not any(p is weight for weight in inner)]
-    optimisers = (
-        torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=False),
-    )
-    parts: list[Any] = [network, average, *optimisers]
+    descent = _Descent(network)
+    parts: list[Any] = [network, average, *descent.optimisers]
     step, spent = 0, 0.0
     if checkpoint.exists():
         saved = torch.load(checkpoint, device, weights_only=True)
@@ -97,31 +115,24 @@ def fit(
         num_workers=plan.workers,
         prefetch_factor=16 if plan.workers else None,
     )
-    for batch in loader:
-        done = max(step / plan.steps, (time.monotonic() - started) / plan.seconds)
-        if done >= 1:
-            break
-        rate = plan.rate * min((step + 1) / 100, 1, (1 - done) / (1 - plan.steady))
-        batch = type(batch)(*(tensor.to(device) for tensor in batch))
-        with torch.autocast(device.type, torch.bfloat16, enabled=halved):
-            outputs = network(batch.pictures.float())
-        loss = loss_of(outputs, batch)
-        network.zero_grad()
-        torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        for matrix, weight in zip(matrices, inner, strict=True):
-            assert weight.grad is not None
-            matrix.grad = _as_matrix(weight.grad)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate
-            optimiser.step()
-        step += 1
-        for mean, tensor in zip(averaged, live, strict=True):
-            mean.lerp_(tensor, max(0.002, 8 / (step + 8)))
-        recent += (loss.item() - recent) * (0.01 if recent else 1)
-        progress(done, recent)
-        if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
-            save()
-            saved_at = time.monotonic()
-    save()
+    try:
+        for batch in loader:
+            done = max(step / plan.steps, (time.monotonic() - started) / plan.seconds)
+            if done >= 1:
+                break
+            batch = type(batch)(*(tensor.to(device) for tensor in batch))
+            with torch.autocast(device.type, torch.bfloat16, enabled=halved):
+                outputs = network(batch.pictures.float())
+            loss = loss_of(outputs, batch)
+            descent.step(loss, plan.rate * min((step + 1) / 100, 1, (1 - done) / (1 - plan.steady)))
+            step += 1
+            for mean, tensor in zip(averaged, live, strict=True):
+                mean.lerp_(tensor, max(0.002, 8 / (step + 8)))
+            recent += (loss.item() - recent) * (0.01 if recent else 1)
+            progress(done, recent)
+            if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                save()
+                saved_at = time.monotonic()
+    finally:
+        save()
     return average.cpu().eval()

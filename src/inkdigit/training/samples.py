@@ -81,7 +81,7 @@ def varied_sample(
 ) -> Sample:
     picture, _ = preparation.prepare(_varied(crop, surfaces, chance))
     if chance.happens(0.03):
-        picture = cv2.subtract(np.full_like(picture, 255), cv2.subtract(picture, 65))
+        picture = cv2.addWeighted(picture, -1, picture, 0, 320)  # the polarity can be misjudged
     extent = np.full((picture.shape[1] // FRAME_WIDTH, 3), np.nan, np.float32)
     faults = [0 if crop.faultless else np.nan] * len(FAULTS)
     return Sample(picture, crop.spellings, crop.unsaid, faults, extent)
@@ -109,7 +109,7 @@ def _varied(crop: Crop, surfaces: Surfaces, chance: Chance) -> Grey:
     scene = cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     if chance.happens(0.15):
         scene = chance.choice((cv2.erode, cv2.dilate))(scene, np.ones((2, 2), np.uint8))
-    varied = cv2.pow(scene.astype(np.float32) / 255, chance.spread(0.6, 1.6)) * 255
+    varied: Grey = cv2.pow(scene.astype(np.float32) / 255, chance.spread(0.6, 1.6)) * 255
     contrast = float(varied.std())
     for kind, often, most in (
         ("security", 0.25, 0.5),

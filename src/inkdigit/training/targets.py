@@ -10,7 +10,7 @@ from inkdigit.training.samples import UNSAID_IN_DIGITS, UNSAID_IN_TEXT
 from inkdigit.training.synth.texts import grouped
 
 _GUARDS = "*#x"
-_CLOSERS = "-=/:"
+_CLOSINGS = ("-", "=", ".", ".-", ".=", ",-", "/-", "/=")
 
 
 def agreeing(label: Label, field: Field) -> tuple[tuple[str, ...], str]:
@@ -46,7 +46,7 @@ def _transcripts(label: Label, field: Field) -> tuple[tuple[str, ...], str]:
     elif text.endswith("/100") and RAISED not in text:
         spellings.append(text[:-6] + RAISED + text[-6:])
     if isinstance(field, Amount) and text[-1].isdigit():
-        spellings += [text + closing for closing in ("-", "=", ".", ".-", ".=", ",-", "/-")]
+        spellings += [text + closing for closing in _CLOSINGS]
     return _without(spellings, unsaid)
 
 
@@ -56,12 +56,11 @@ def _numbers(value: Decimal, money: bool) -> tuple[tuple[str, ...], str]:
     wholes = [grouped(whole, mark, size) for mark in ("", ",", ".") for size in (3, 2)]
     if money:
         cents = fraction.ljust(2, "0")
-        marks = (".", ",", RAISED, "." + RAISED, "," + RAISED, "")
-        endings = [mark + cents for mark in marks] + [cents + "100", RAISED + cents + "100"]
-        endings += [] if fraction else ["", ".", ",", RAISED + "100"]
-        return _without(
-            [w + e for w in wholes for e in endings], UNSAID_IN_TEXT + _GUARDS + _CLOSERS
-        )
+        marks = (".", ",", RAISED, "." + RAISED, "," + RAISED, "-", "=", "/")
+        endings = [mark + cents for mark in marks] + [cents + "/100", RAISED + cents + "/100"]
+        endings += [f".{cents}-", f".{cents}/-"]
+        endings += [] if fraction else ["", RAISED + "/100", *_CLOSINGS]
+        return _without([w + e for w in wholes for e in endings], UNSAID_IN_TEXT + _GUARDS)
     endings = [mark + fraction + zeros for mark in ".," for zeros in ("", "0", "00")] + [""] * (
         not fraction
     )

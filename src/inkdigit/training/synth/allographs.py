@@ -201,7 +201,10 @@ def varied_strokes(shape: str, chance: Chance) -> list[Points]:
         knots += chance.arrays.normal(0, chance.uniform(0.025, 0.055) * reach, knots.shape)
         knots += chance.arrays.normal(0, 0.025, 2)
         corners = np.cumsum([0] + [len(run) for run in runs])
-        pieces = [knots[max(0, a - 1) : b] for a, b in zip(corners, corners[1:], strict=False)]
+        pieces: list[Points] = [
+            knots.astype(np.float32)[max(0, a - 1) : b]
+            for a, b in zip(corners, corners[1:], strict=False)
+        ]
         strokes.append(np.concatenate([spline(piece) for piece in pieces]))
     if shape in _HURRIED and chance.happens(0.15):
         return [np.concatenate(strokes)]

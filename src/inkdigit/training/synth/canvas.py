@@ -75,7 +75,7 @@ def aspect_of(ink: Ink) -> float:
 
 class Canvas:
     def __init__(self, scene: Grey) -> None:
-        self.scene = scene.astype(np.float32)
+        self.scene: Grey = scene.astype(np.float32)
         self.marks: list[Mark] = []
         self.boldness = 1.0
 

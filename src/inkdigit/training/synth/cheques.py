@@ -6,6 +6,7 @@ import numpy as np
 from inkdigit.imaging.geometry import Strip
 from inkdigit.training.synth import displays, lines, machine, texts
 from inkdigit.training.synth.canvas import Canvas, Inks, Mark, aspect_of
+from inkdigit.training.synth.hand import Writer
 from inkdigit.training.synth.ink import Ink
 
 REGIONS = ("us", "us", "us", "in", "in", "uk", "my", "latin")
@@ -190,7 +191,7 @@ class _Cheque:
             return
         letters = "DDMMYY" if self.region == "my" else "DDMMYYYY"
         pitch, height = length / len(letters), chance.uniform(2.4, 3.3)
-        writer, u = lines.Writer(inks.materials.glyphs, chance), self.unit
+        writer, u = Writer(inks.materials.glyphs, chance), self.unit
         digits = (
             f"{chance.randint(1, 28):02}{chance.randint(1, 12):02}"
             + f"20{chance.digits(2)}"[8 - len(letters) :]
@@ -238,7 +239,8 @@ class _Cheque:
             y += chance.uniform(4, 6)
         low = self.depth - chance.uniform(8.5, 11)
         if self.room_at(58, low, 5) > 35:
-            self.rule(58, low + 1.5, 95, low + 1.5) if chance.happens(0.6) else None
+            if chance.happens(0.6):
+                self.rule(58, low + 1.5, 95, low + 1.5)
             if filled:
                 self.write(
                     inks.signature(),

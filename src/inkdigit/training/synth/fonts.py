@@ -38,17 +38,16 @@ class Font:
         return np.asarray(picture)
 
     def glyph(self, symbol: str) -> Grey:
-        if symbol not in self._glyphs:
-            self._glyphs[symbol] = self.text(as_written(symbol))
-        return self._glyphs[symbol]
+        return self._cached(as_written(symbol))
 
     def word(self, word: str) -> Grey:
         """From cached letters: far quicker than `text`, but they do not join."""
-        for letter in set(word) - self._glyphs.keys() - {"R"}:
-            self._glyphs[letter] = self.text(letter)
-        if "R" in word and "letter R" not in self._glyphs:
-            self._glyphs["letter R"] = self.text("R")
-        return np.hstack([self._glyphs["letter R" if x == "R" else x] for x in word])
+        return np.hstack([self._cached(letter) for letter in word])
+
+    def _cached(self, text: str) -> Grey:
+        if text not in self._glyphs:
+            self._glyphs[text] = self.text(text)
+        return self._glyphs[text]
 
 
 @dataclass
@@ -68,7 +67,8 @@ def load_fonts(folder: Path | None) -> FontShelf:
             [Font(path) for path in sorted((folder / kind).iterdir())]
             for kind in ("print", "stencil", "hand")
         )
-    return FontShelf(
-        *([font for font in fonts if font.has("8")] for fonts in (printed, stencil, hand)),
-        signs={sign: [font for font in printed if font.has(sign)] for sign in "€£¥₹"},
+    signs = {sign: [font for font in printed if font.has(sign)] for sign in "€£¥₹"}
+    printed, stencil, hand = (
+        [f for f in fonts if f.has("8")] for fonts in (printed, stencil, hand)
     )
+    return FontShelf(printed, stencil, hand, signs)

@@ -217,8 +217,8 @@ class Writer:
                 self._points += [points + _RIGHT * 0.03 * i for i in range(1, int(widen))]
             if previous is not None and symbol in DIGITS and before in DIGITS:
                 if before == "0" == symbol and self.joins_zeros:
-                    tops = (p[p[:, 1].argmin()] for p in (previous, points))
-                    self._join(*tops, chance.uniform(-0.1, 0.25) * size)
+                    start, end = (p[p[:, 1].argmin()] for p in (previous, points))
+                    self._join(start, end, chance.uniform(-0.1, 0.25) * size)
                 elif glyph.in_order and chance.happens(self.joins):
                     self._join(previous[-1], points[0], chance.uniform(-0.05, 0.25))
             previous = points if glyph.in_order or symbol == "0" else None

@@ -226,14 +226,11 @@ def _draw_neighbours(crop: _Crop, kind: str, materials: Materials, chance: Chanc
         for line in range(count):
             ink = writing(style, materials, chance, combs=False) if line else crop.ink
             crop.add(crop.cover, ink, crop.left * chance.random(), top + line * step, size)
-    elif kind in _PHOTOGRAPHED:
-        if columns - crop.right > 0.5 * size and kind == "segments" and chance.happens(0.6):
-            unit = chance.choice(("kWh", "kW", "V", "mV", "A", "kg", "Hz", "C", "mA"))
-            ink = machine.printed_words(unit, materials.fonts.printed, chance)
-            middle = crop.row_at(crop.right, chance.uniform(-0.35, 0.35))
-            crop.add(
-                crop.cover, ink, crop.right + 0.15 * size, middle, size * chance.uniform(0.2, 0.4)
-            )
+    elif kind == "segments" and columns - crop.right > 0.5 * size and chance.happens(0.6):
+        unit = chance.choice(("kWh", "kW", "V", "mV", "A", "kg", "Hz", "C", "mA"))
+        ink = machine.printed_words(unit, materials.fonts.printed, chance)
+        middle = crop.row_at(crop.right, chance.uniform(-0.35, 0.35))
+        crop.add(crop.cover, ink, crop.right + 0.15 * size, middle, size * chance.uniform(0.2, 0.4))
     if kind != "several_lines" and chance.happens(0.3 if kind in _PHOTOGRAPHED else 0.15):
         # What shows of the lines above and below: small print whole, or the ends of strokes.
         small = chance.happens(0.55) or kind in ("segments", "wheels")
@@ -354,7 +351,7 @@ def _ink_for(kind: str, materials: Materials, chance: Chance) -> Ink:
             other_writing(materials, chance, 1),
         ]
         chance.shuffle(pair)
-        return joined(*pair, chance.randint(3, 25), pair[0].spelling + pair[1].spelling)
+        return joined(pair[0], pair[1], chance.randint(3, 25), pair[0].spelling + pair[1].spelling)
     return writing(kind, materials, chance)
 
 

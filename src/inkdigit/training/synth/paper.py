@@ -76,7 +76,7 @@ class Surfaces:
         tile, (rows, columns) = chance.choice(self._tiles[kind]), shape[:2]
         if rows > _TILE[0] or columns > _TILE[1]:
             if kind == "light":
-                return cv2.resize(tile, (columns, rows))
+                return np.asarray(cv2.resize(tile, (columns, rows)))
             more = (max(0, rows - _TILE[0]), max(0, columns - _TILE[1]))
             tile = cv2.copyMakeBorder(tile, 0, more[0], 0, more[1], cv2.BORDER_REFLECT)
         y, x = chance.randint(0, tile.shape[0] - rows), chance.randint(0, tile.shape[1] - columns)

@@ -1,0 +1,202 @@
+import datetime
+import io
+from decimal import Decimal
+
+import cv2
+import numpy as np
+import pytest
+from conftest import EXAMPLES, csv_rows, records, run, save
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import inkdigit
+from inkdigit import ChequeReader
+from inkdigit.documents import x9
+from inkdigit.training.synth import specimens
+
+VALUE = Decimal("2480.50")
+
+
+def group4(*pictures):
+    first, *rest = (Image.fromarray(picture > 160) for picture in pictures)
+    file = io.BytesIO()
+    first.save(file, "TIFF", compression="group4", save_all=True, append_images=rest)
+    return file.getvalue()
+
+
+def back():
+    picture = np.full((550, 1200), 245, np.uint8)
+    signature = np.rot90(specimens.on_paper(specimens.tidy_writer(1).scribble()))
+    picture[100 : 100 + len(signature), 60:140] = signature
+    return picture
+
+
+def cash_letter(items, encoding="ascii"):
+    """`items` are pairs of cents and the front's bytes."""
+
+    def record(text, binary=b""):
+        body = text.encode(encoding) + binary
+        return len(body).to_bytes(4, "big") + body
+
+    parts = [record(kind.ljust(80)) for kind in ("01", "10", "20")]
+    for number, (cents, front) in enumerate(items):
+        parts.append(record(f"{'25':<47}{cents:010}{number:<15}".ljust(80)))
+        for side, image in (("0", front), ("1", b"not looked at")):
+            parts.append(record(f"{'50':<31}{side}".ljust(80)))
+            parts.append(record(f"{'52':<101}0003key00002sg{len(image):07}", image))
+    return b"".join(parts + [record(kind.ljust(80)) for kind in ("70", "90", "99")])
+
+
+def on_a_desk(picture):
+    corners = np.float32([(0, 0), (1200, 0), (1200, 550), (0, 550)])
+    view = cv2.getPerspectiveTransform(
+        corners, np.float32([(330, 420), (1560, 250), (1690, 850), (360, 1010)])
+    )
+    return cv2.warpPerspective(picture, view, (2000, 1500), borderValue=90)
+
+
+def skewed(picture, degrees):
+    return np.asarray(Image.fromarray(picture).rotate(degrees, Image.BICUBIC, True, fillcolor=255))
+
+
+CAPTURES = {
+    "100 dpi": lambda p: cv2.resize(p, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
+    "600 dpi": lambda p: cv2.resize(p, None, fx=3, fy=3),
+    "bitonal": group4,
+    "skewed": lambda p: skewed(p, 3),
+    "upside down": lambda p: p[::-1, ::-1],
+    "sideways": np.rot90,
+    "on a desk": on_a_desk,
+    "on a flatbed": lambda p: np.pad(p, ((60, 1700), (80, 400)), constant_values=255),
+}
+
+
+def test_all_three_fields(cheque):
+    document = inkdigit.read_cheque(cheque)
+    assert document.status == "accepted"
+    assert document.fields["amount"].value == VALUE
+    assert document.fields["date"].value == datetime.date(2026, 3, 14)
+    assert document.details == {
+        "country": "US",
+        "routing": "123456780",
+        "account": "0047201596",
+        "serial": "1042",
+    }
+
+
+@pytest.mark.parametrize("capture", CAPTURES)
+def test_however_it_was_captured(capture, cheque):
+    document = inkdigit.read_cheque(CAPTURES[capture](cheque))
+    assert (document.fields["amount"].value, document.details["serial"]) == (VALUE, "1042")
+
+
+def test_boxes_are_in_the_input_image(cheque):
+    x, y, width, height = inkdigit.read_cheque(cheque[::-1, ::-1]).fields["amount"].box
+    assert 40 < x < x + width < 280 and 295 < y < y + height < 365
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda p: p // 6, "too_dark"),
+        (lambda p: 220 + p // 8, "too_light"),
+        (lambda p: p[:, :1062], "clipped"),
+        (lambda p: np.full_like(p, 240), "no_amount_box"),
+    ],
+)
+def test_a_bad_scan_goes_to_review_with_its_reason(spoil, reason, cheque):
+    document = inkdigit.read_cheque(spoil(cheque))
+    assert document.status == "review" and reason in document.reasons
+
+
+def test_an_unfilled_cheque_is_blank():
+    assert inkdigit.read_cheque(specimens.cheque("")).status == "blank"
+
+
+def test_only_required_fields_decide():
+    picture = specimens.cheque("$2,480.50", routing="123456789")
+    assert "check_failed" in ChequeReader().read(picture).fields["micr"].reasons
+    assert ChequeReader().read(picture).status == "accepted"
+    assert ChequeReader(required=["micr"]).read(picture).status == "review"
+
+
+def test_backs_do_not_go_to_review(cheque):
+    documents = ChequeReader().read_all(group4(cheque, back(), cheque, cheque))
+    assert [d.reasons == ("back_of_cheque",) and d.status for d in documents] == [
+        False,
+        "blank",
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp037"])
+def test_a_cash_letter_is_compared_with_its_amounts(encoding, cheque):
+    front = group4(cheque)
+    letter = cash_letter([(248050, front), (24805, front), (100, b"junk")], encoding)
+    agreed, mismatched, unreadable = ChequeReader().read_all(letter)
+    assert agreed.fields["amount"].value == VALUE and "amount_mismatch" not in agreed.reasons
+    assert (mismatched.status, mismatched.details["expected"]) == ("review", "248.05")
+    assert "amount_mismatch" in mismatched.reasons
+    assert (unreadable.status, unreadable.page) == ("error", 3)
+
+
+def test_a_damaged_cash_letter_gives_what_came_before():
+    letter = cash_letter([(1, b"one"), (2, b"two")])
+    offset = letter.rindex(b"25 ") - 4
+    first, damage = x9.items(letter[:offset] + b"\xff" * 4 + letter[offset + 4 :])
+    assert (first.image, damage.number) == (b"one", 2)
+    assert f"offset {offset}" in str(damage.image)
+
+
+@given(st.data())
+def test_no_damage_goes_unreported_or_crashes(data):
+    letter = cash_letter([(1, b"one"), (2, b"two")])
+    place = data.draw(st.integers(6, len(letter) - 1))
+    assert list(x9.items(letter[:place]))[-1].fatal
+    numbers = [
+        i.number
+        for i in x9.items(letter[:place] + data.draw(st.binary(max_size=3)) + letter[place + 1 :])
+    ]
+    assert numbers == list(range(1, len(numbers) + 1)) != []
+
+
+def test_expected_amounts_and_the_summary(cheque, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in "abc":
+        save(cheque, tmp_path / f"in/{name}.png")
+    (tmp_path / "keyed.csv").write_text("File;Amount\na.png;2.480,50\nb.png;2480\n")
+    done = run("cheque", "in", "--expected", "keyed.csv", "--out", "out.csv", cwd=tmp_path)
+    rows = csv_rows(tmp_path / "out.csv")
+    assert [(r["amount"], r["reasons"]) for r in rows] == [
+        ("2480.50", ""),
+        ("2480.50", "amount_mismatch"),
+        ("2480.50", "no_expected_amount"),
+    ]
+    assert "Accepted amounts total 2480.50" in done.stderr
+
+
+def test_large_sums_go_to_a_person():
+    done = run("cheque", EXAMPLES / "cheque.png", "--review-above", "2,000", "--format", "jsonl")
+    assert [(r["status"], r["reasons"]) for r in records(done.stdout)] == [
+        ("review", ["above_limit"])
+    ]
+
+
+def test_a_layout_says_where_to_look(cheque, tmp_path):
+    save(specimens.cheque(""), tmp_path / "empty.png")
+    (tmp_path / "layout.toml").write_text(
+        'reference = "empty.png"\n[fields.amount]\nbox = [735, 90, 290, 62]'
+    )
+    assert (
+        ChequeReader(layout=tmp_path / "layout.toml").read(cheque).fields["amount"].status
+        == "review"
+    )
+    (tmp_path / "layout.toml").write_text(
+        'reference = "empty.png"\n[fields.amount]\nbox = [925, 190, 235, 64]'
+    )
+    assert (
+        ChequeReader(layout=tmp_path / "layout.toml").read(skewed(cheque, 2)).fields["amount"].value
+        == VALUE
+    )

@@ -1,0 +1,165 @@
+import datetime
+import itertools
+from decimal import Decimal
+
+import numpy as np
+import pytest
+import torch
+from conftest import EXAMPLES, save
+
+from inkdigit import Amount, Date, Number, Reader, UsageError
+from inkdigit.alphabet import LINE_ALPHABET
+from inkdigit.evaluation.labels import Label, load_examples
+from inkdigit.imaging.line import LinePreparation
+from inkdigit.neural.modelfile import bundled_model
+from inkdigit.training import export, losses, networks, pages, samples
+from inkdigit.training.finetune import finetune
+from inkdigit.training.loop import Plan, fit
+from inkdigit.training.synth import lines, specimens, texts
+from inkdigit.training.synth.chance import Chance
+from inkdigit.training.targets import agreeing
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(fork|worker processes)")
+
+
+def test_the_generator_is_seeded_and_keeps_to_the_alphabet():
+    for kind in lines.KINDS:
+        first, again = (lines.draw_line(specimens.materials(), Chance(5), kind) for _ in range(2))
+        assert np.array_equal(first.image, again.image) and set(first.spelling) <= set(
+            LINE_ALPHABET
+        )
+
+
+def test_the_amount_grammar_takes_what_the_generator_writes():
+    chance = Chance(0)
+    spellings = [texts.amount(chance, by_hand) for by_hand in (True, False) for _ in range(2000)]
+    assert [s for s in spellings if Amount().interpret(s) is None] == []
+
+
+def test_the_loss_sums_over_all_that_agrees_with_the_label():
+    alphabet, scores = "12.", torch.randn(1, 4, 4, generator=torch.manual_seed(0))
+    sample = samples.Sample(
+        np.zeros((32, 16), np.uint8), ("11", "2"), ".", [0] * 3, np.zeros((4, 3))
+    )
+    batch = next(samples.line_batches(lambda: sample, alphabet, 16))
+    frames, exact = scores[0].softmax(-1).numpy(), 0.0
+    for path in itertools.product(range(4), repeat=4):
+        spelling = "".join(alphabet[c - 1] for c, _ in itertools.groupby(path) if c)
+        exact += frames[range(4), path].prod() * (spelling.replace(".", "") in ("11", "2"))
+    assert losses.spelling_loss(scores, batch).item() == pytest.approx(-np.log(exact), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("label", "field", "agree", "disagree"),
+    [
+        (Label("digits", "9792469"), Amount(), ["$97.924,69", "9792469.-"], ["979246"]),
+        (
+            Label("value", "1250", Decimal(1250)),
+            Amount(),
+            ["1,250.00", "1.250.-", "1250^xx/100", "1250/-"],
+            ["12.50", "125000"],
+        ),
+        (
+            Label("value", "72.8", Decimal("72.8")),
+            Amount(),
+            ["72-80", "£72.80", "72^80"],
+            ["72.08"],
+        ),
+        (Label("value", "-2.5", Decimal("-2.5")), Number(), ["-2,50", "-2.5"], ["2.5", "-25"]),
+        (Label("text", "4.20"), Amount(), ["$4.20", "4^20", "4.20-"], ["420", "4,20"]),
+        (
+            Label("value", "x", datetime.date(2024, 3, 9)),
+            Date(),
+            ["9/3/24", "03-09-2024"],
+            ["9/3/25"],
+        ),
+    ],
+)
+def test_spellings_that_agree_with_a_label(label, field, agree, disagree):
+    spellings, unsaid = agreeing(label, field)
+    said = ["".join(s for s in text if s not in unsaid) in spellings for text in agree + disagree]
+    assert said == [True] * len(agree) + [False] * len(disagree)
+
+
+def test_parity_holds_for_the_bundled_model_and_fails_for_another():
+    model, chance = bundled_model("line"), Chance(2)
+    pictures = [
+        LinePreparation().prepare(lines.draw_line(specimens.materials(), chance).image)[0]
+        for _ in range(40)
+    ]
+    network = networks.LineNetwork(len(model.alphabet))
+    with pytest.raises(export.ParityError):
+        export.check_parity(export.LineOutputs(network), model, pictures, export.same_frames, 0.9)
+    export.restore_weights(network, model)
+    assert (
+        export.check_parity(export.LineOutputs(network), model, pictures, export.same_frames, 0.9)
+        >= 0.9
+    )
+
+
+def test_the_detector_learns(tmp_path):
+    torch.manual_seed(0)
+    batch, history = next(pages.Pages(specimens.materials())(0)), []
+    network, plan = networks.DetectorNetwork(), Plan(12, rate=0.05, workers=0)
+    fit(
+        network,
+        lambda _: itertools.repeat(batch),
+        losses.detector_loss,
+        plan,
+        tmp_path / "c",
+        lambda _, loss: history.append(loss),
+    )
+    assert history[-1] < history[0]
+
+
+@pytest.fixture
+def own_writing(tmp_path):
+    """A writer whose 3 is everyone else's £."""
+    chance, rows = Chance(3), ["file,text"]
+    for index in range(80):
+        text = "3".join([chance.digits(2), chance.digits(2)])
+        save(specimens.field(text.replace("3", "£"), index), tmp_path / f"{index}.png")
+        rows.append(f"{index}.png,{text}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    return tmp_path
+
+
+def train(folder, progress=lambda *_: None, say=lambda _: None):
+    examples = load_examples(folder, Number(), "digits")
+    return finetune(
+        bundled_model("line"),
+        examples,
+        Number(),
+        folder,
+        folder / "own.inkmodel",
+        5,
+        0.01,
+        progress,
+        say,
+    )
+
+
+def test_training_survives_interruption_learns_and_does_not_forget(own_writing):
+    def interrupt(done, _):
+        if done > 0.3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(own_writing, interrupt)
+    assert not (own_writing / "own.inkmodel").exists()
+    shares = []
+    result = train(own_writing, lambda done, _: shares.append(done))
+    assert shares[0] > 0.29 and not list(own_writing.glob("*.checkpoint"))
+    assert result.before.accuracy.value < 0.3 and result.after.accuracy.value > 0.7
+    assert "299" in result.unproven
+    reading = Reader(own_writing / "own.inkmodel").read(EXAMPLES / "amounts/europe.png", Amount())
+    assert reading.value == Decimal("1234.56")
+
+
+def test_the_data_is_checked_before_training(own_writing):
+    (own_writing / "1.png").write_bytes((own_writing / "0.png").read_bytes())
+    (own_writing / "2.png").write_bytes(b"junk")
+    with pytest.raises(
+        UsageError, match=r"line 3: the same picture as on line 2.*\n.*line 4: 2.png: not an image"
+    ):
+        train(own_writing)
