@@ -15,6 +15,7 @@ from inkdigit.batch.formats import as_cell, from_cell
 
 AMOUNTS = EXAMPLES / "amounts"
 ONE = AMOUNTS / "us-point.png"
+MANY = 5000
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds workers through /proc")
 
 
@@ -110,7 +111,7 @@ def many(tmp_path_factory):
     """Enough files for workers to start."""
     folder = tmp_path_factory.mktemp("many")
     shutil.copy(ONE, folder / "0.png")
-    for index in range(1, 6000):
+    for index in range(1, MANY):
         os.link(folder / "0.png", folder / f"{index}.png")
     return folder
 
@@ -133,7 +134,7 @@ def under_way(many, out):
 
 def in_order(out):
     return [Path(r["source"]).stem for r in records(out.read_text())] == [
-        str(i) for i in range(6000)
+        str(i) for i in range(MANY)
     ]
 
 

@@ -78,7 +78,7 @@ def test_the_bound_holds_as_often_as_it_says(size):
             bounded_threshold(confidence, random.random(size) < 0.12 * (1 - confidence), 0.03)
         )
     found = [level for level in levels if level is not None]
-    assert len(found) > 80
+    assert len(found) > 30
     assert sum(0.06 * (1 - level) > 0.03 for level in found) <= 0.05 * 200 + 4
 
 

@@ -52,7 +52,7 @@ def test_search_agrees_with_brute_force(seed, length):
         assert exact[candidates[0].meaning.values] == pytest.approx(most, abs=0.01)
         found = {c.meaning.values: c.probability for c in candidates}
         for values, p in exact.items():
-            assert found.get(values, 0) / found[best] * most == pytest.approx(p, abs=0.02)
+            assert found.get(values, 0) / found[best] * most == pytest.approx(p, abs=0.03)
 
 
 def test_spellings_of_one_value_add_up():

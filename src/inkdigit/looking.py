@@ -102,7 +102,8 @@ def weigh(recogniser: Recogniser, image: Grey, field: Field, within: Strip | Non
         crop = cut_out(image, within, min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE))
     first = look_at(within, crop)
     faults, looks = dict(first.view.faults), [first]
-    ink = stray_ink(crop) if len(crop) > _SEEN_WHOLE and (first.empty or first.small) else None
+    lost = first.empty or first.small or (first.score < _SURE and len(crop) > 2 * _SEEN_WHOLE)
+    ink = stray_ink(crop) if lost and len(crop) > _SEEN_WHOLE else None
     if ink and (first.empty or ink.height * 2 < within.height):
         # The first look was too far off to judge anything, its faults included.
         first = look_at(ink.padded(0.4, 0.2))

@@ -8,6 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -82,6 +83,19 @@ def _become_worker() -> None:
     tune_process()
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C must not catch a process half started. Workers inherit the block and keep it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Pool:
     """Local processes, replaced if one dies or hangs."""
 
@@ -98,7 +112,8 @@ class _Pool:
                 self._workers, multiprocessing.get_context("spawn"), _become_worker
             )
         try:
-            return self._executor.submit(_work, *arguments)
+            with _interrupts_held():
+                return self._executor.submit(_work, *arguments)
         except BrokenExecutor as error:
             failed: Future[list[Row]] = Future()
             failed.set_exception(error)
@@ -109,7 +124,7 @@ class _Pool:
             # Python has no public way to do this before 3.14.
             for process in list(self._executor._processes.values()):  # type: ignore[attr-defined]
                 process.kill()
-            self._executor.shutdown(cancel_futures=True)
+            self._executor.shutdown(wait=False, cancel_futures=True)
             self._executor = None
 
 

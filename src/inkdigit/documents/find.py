@@ -66,7 +66,13 @@ class Finder:
         for scale in scales:
             low = 7 if scale == scales[0] else _BEST_HEIGHTS[0]
             high = np.inf if scale == scales[-1] else _BEST_HEIGHTS[1]
-            strips = self.reader.detector.look(page, scale).strips("number")
+            maps = self.reader.detector.look(page, scale)
+            strips = maps.strips("number")
+            # Lines written close together run into one at the usual level, and part at a higher.
+            parted = maps.strips("number", _SURELY_WRITING)
+            strips += [
+                f for f in parted if not any(_alike(f.strip, other.strip) for other in strips)
+            ]
             found += [f for f in strips if low <= f.strip.height * scale <= high and f.score > 0.33]
         return found
 
@@ -83,9 +89,15 @@ class Finder:
         return _Number(found.strip, found.score, reading)
 
 
+def _alike(a: Strip, b: Strip) -> bool:
+    return max(abs(a.x - b.x), abs(a.length - b.length) / 2, 3 * abs(a.y - b.y)) < 0.4 * a.height
+
+
 def _worth_giving(number: _Number) -> bool:
     reading = number.reading
     if reading.value is None or _NOT_ASKED_FOR.intersection(reading.reasons):
+        return False
+    if "several_lines" in reading.reasons:
         return False
     # Clutter that reads as a digit or two is common, and long doubtful readings are real.
     return reading.confidence * number.score > 0.5 / len(reading.characters) ** 1.5

@@ -1,6 +1,7 @@
 """Exact binomial bounds (Clopper and Pearson, 1934)."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -29,6 +30,7 @@ def interval(count: int, trials: int) -> tuple[float, float]:
     return 1 - upper_bound(trials - count, trials, 0.025), upper_bound(count, trials, 0.025)
 
 
+@cache
 def fewest_trials(count: int, rate: float, doubt: float) -> int:
     """The smallest sample in which `count` events still bound the rate below `rate`."""
     low, high = count, math.ceil((2 * count + 20) / rate)

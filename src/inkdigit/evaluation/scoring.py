@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from inkdigit.alphabet import CURRENCY_SIGNS, GAP, RAISED, as_spelling, digits_of
 from inkdigit.evaluation.labels import Label
@@ -45,7 +46,7 @@ class Trial:
             return label.text, digits_of(text) or text
         return _transcript(label.text), _transcript(reading.text)
 
-    @property
+    @cached_property
     def right(self) -> bool:
         wanted, got = self.compared
         return self.reading.status != "error" and (got == wanted or got in self.label.others)

@@ -18,7 +18,7 @@ _AMOUNT = re.compile(
     (?:
         [.,]?(?P<apart>[\^\ ]?)(?P<hundredths>\d\d|xx|(?<=[\^\ ])\d)/(?:100|xx)
       | [.,]?\^(?P<raised>\d{{2,3}}|xx)
-      | [.,]?[-=/:](?P<marked>\d{{2,3}})
+      | [.,]?(?:[-=:]|/(?!100))(?P<marked>\d{{2,3}})
     )?
     (?P<closing>[-=/.,:*\#x\ {_SIGNS}]*)
     """,
@@ -26,6 +26,11 @@ _AMOUNT = re.compile(
 )
 _LAST_GROUP = re.compile(r"(.*?)([.,] ?| )(\d+)", re.ASCII)
 _LONGEST = 80
+
+
+def _usual_stroke(spelling: str) -> bool:
+    """A slanted 1 looks like the stroke, which closes rupees and shillings and seldom else."""
+    return spelling[0] not in "$€£¥" and spelling.rstrip("*").endswith(("/-", "/="))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,8 @@ class Amount(NumericField):
             meaning = self._sum(figures, cents.replace("x", "0").zfill(2))
             if parts["apart"] == "" and cents != "xx" and spelling[parts.end("figures")].isdigit():
                 meaning = meaning._replace(doubt="ambiguous_separator")
+        if "/" in spelling and parts["hundredths"] is None and not _usual_stroke(spelling):
+            meaning = meaning._replace(usualness=meaning.usualness * 0.08)
         if figures[0] == "0" and figures[1:2].isdigit():
             meaning = meaning._replace(usualness=meaning.usualness * 0.05)
         if parts["opening"].strip(CURRENCY_SIGNS + GAP) == "-" and "-" not in closing:

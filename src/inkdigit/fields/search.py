@@ -18,8 +18,10 @@ from inkdigit.reading import Value
 # Less likely symbols and spellings are not followed. The deeper search is for when the likeliest
 # spelling breaks the grammar.
 _FAINTEST, _FAINTEST_WHEN_DEEP = 2e-3, 1e-4
-_PIECE_BEAM = 10
+_PIECE_BEAM = 16
 _LINE_BEAM, _LINE_BEAM_WHEN_DEEP = 24, 96
+# Spellings are weighed until the next is this small against the doubt already found.
+_NEGLIGIBLE = 0.04
 # How much the writer's breaking the grammar, or a limit, counts against a value that keeps it.
 _OFF_GRAMMAR = 0.25
 
@@ -54,20 +56,29 @@ class Outcome:
 
     def symbols(self, spelling: str) -> list[Symbol]:
         """Where each symbol of one of the spellings found lies, and how sure it is."""
-        paths: dict[int, list[_Option]] = {0: []}
-        for options in self.pieces:
-            longer: dict[int, list[_Option]] = {}
-            for at, path in paths.items():
-                for option in options:
-                    if spelling.startswith(option[1], at):
-                        longer.setdefault(at + len(option[1]), [*path, option])
-            paths = longer
         found = []
-        for options, (_, text, frames) in zip(self.pieces, paths[len(spelling)], strict=True):
+        for options, (p, text, frames) in zip(self.pieces, self._path(spelling), strict=True):
+            if len(text) == 1:
+                found.append(Symbol(text, frames[0], p))
+                continue
             for index, symbol in enumerate(text):
                 agreed = sum([p for p, other, _ in options if other[index : index + 1] == symbol])
-                found.append(Symbol(symbol, frames[index], min(1.0, agreed)))
+                found.append(Symbol(symbol, frames[index], agreed))
         return found
+
+    def _path(self, spelling: str) -> list[_Option]:
+        likeliest = [options[0] for options in self.pieces]
+        if "".join([option[1] for option in likeliest]) == spelling:
+            return likeliest
+        paths: dict[int, list[_Option]] = {0: []}
+        for options in self.pieces:
+            paths = {
+                at + len(option[1]): [*path, option]
+                for at, path in paths.items()
+                for option in reversed(options)
+                if spelling.startswith(option[1], at)
+            }
+        return paths[len(spelling)]
 
 
 def _piece(frames: list[tuple[int, list[tuple[str, float]]]], faintest: float) -> list[_Option]:
@@ -106,8 +117,8 @@ def _pieces(
     probabilities: NDArray[np.float32], alphabet: str, faintest: float
 ) -> list[list[_Option]]:
     likely = probabilities > faintest
-    likely[:, 0] &= likely[:, 1:].any(axis=1)
-    frames, classes = np.nonzero(likely)
+    likely[probabilities[:, 0] > 1 - faintest] = False
+    frames, classes = likely.nonzero()
     names = ("", *alphabet)
     runs: list[list[tuple[int, list[tuple[str, float]]]]] = []
     previous = -2
@@ -127,7 +138,7 @@ def _pieces(
 def _spellings(pieces: list[list[_Option]], faintest: float, most: int) -> list[tuple[float, str]]:
     beam = [(1.0, "")]
     for options in pieces:
-        floor = faintest / 2 * beam[0][0] * options[0][0]
+        floor = faintest * beam[0][0] * options[0][0]
         beam = [
             (both, text + more)
             for q, more, _ in options
@@ -157,9 +168,11 @@ def _search(
     # Frames taken for blank had a little probability elsewhere, which nothing below accounts for.
     blanks = probabilities[:, 0]
     passed_over = float(blanks[blanks > 1 - faintest].prod())
-    unweighed, total = 1.0, 0.0
+    unweighed, total, best = 1.0, 0.0, 0.0
     for p, spelling in _spellings(pieces, faintest, most):
         p *= passed_over
+        if len(by_value) > 2 and p < _NEGLIGIBLE * min(best, total - best):
+            break
         meaning = grammar.interpret(spelling) or _NOT_THIS_FIELD
         as_seen = as_seen or Candidate(spelling, meaning, p)
         unweighed -= p
@@ -171,7 +184,8 @@ def _search(
         if candidate := by_value.get(meaning.values):
             candidate.probability += p
         else:
-            by_value[meaning.values] = Candidate(spelling, meaning, p)
+            candidate = by_value[meaning.values] = Candidate(spelling, meaning, p)
+        best = max(best, candidate.probability)
     assert as_seen is not None
     total += max(unweighed, 0) * _OFF_GRAMMAR + 1e-30
     candidates = sorted(by_value.values(), key=lambda c: c.probability, reverse=True)

@@ -28,7 +28,7 @@ def stray_ink(image: Grey) -> Strip | None:
     ):
         thickened = cv2.dilate(inked, np.ones(across, np.uint8))
         rules[cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones(along, np.uint8)) > 0] = 1
-    inked[cv2.dilate(rules, np.ones((3, 3), np.uint8)) > 0] = 0
+    inked[cv2.dilate(rules, np.ones((7, 7), np.uint8)) > 0] = 0
     marks = cv2.connectedComponentsWithStats(inked)[2][1:]
     marks = marks[
         (marks[:, cv2.CC_STAT_HEIGHT] >= _SMALLEST_MARK) & (marks[:, cv2.CC_STAT_AREA] > 14)

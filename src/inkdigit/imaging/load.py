@@ -21,6 +21,7 @@ SUFFIXES = frozenset(
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF", b"GIF8")
 _ORIENTATION = 0x0112
+_MAY_TURN = {"exif", "Raw profile type exif", "XML:com.adobe.xmp", "xmp"}
 
 
 class Pages(Protocol):
@@ -210,7 +211,8 @@ def _eight_bits(levels: np.ndarray[Any, Any]) -> Grey:
 
 def _grey(image: Image.Image) -> Grey:
     image.load()
-    if image.getexif().get(_ORIENTATION, 1) != 1:
+    # Only a TIFF keeps its orientation outside `info`, and loading has applied that.
+    if _MAY_TURN & image.info.keys() and image.getexif().get(_ORIENTATION, 1) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):
         return _eight_bits(np.asarray(image))

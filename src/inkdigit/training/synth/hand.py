@@ -26,6 +26,18 @@ def _nib(width: int, height: int) -> Grey:
     )
 
 
+def _reshaped(glyph: Glyph, chance: Chance) -> Glyph:
+    """The same strokes in other proportions: a small head, a bowed back, a narrow foot."""
+    points = glyph.points.copy()
+    y = points[:, 1]
+    middle = y * (1 - y)
+    taper, bow, sink = chance.gauss(0, 0.35), chance.gauss(0, 0.28), chance.gauss(0, 0.28)
+    x = (points[:, 0] - glyph.width / 2) * (1 + taper * (y - 0.5)) + bow * middle
+    points[:, 1] += max(-0.6, min(0.6, sink)) * middle
+    points[:, 0] = x - x.min()
+    return Glyph(points, float(points[:, 0].max()), glyph.in_order)
+
+
 class Writer:
     def __init__(self, bank: GlyphBank, chance: Chance) -> None:
         self.bank, self.chance = bank, chance
@@ -38,14 +50,14 @@ class Writer:
         self.slant = chance.gauss(0.14, 0.2) if chance.happens(0.85) else chance.uniform(0.35, 0.8)
         self.stretch = chance.spread(0.68, 1.55)
         self.gap = chance.weighted(
-            {chance.uniform(0.08, 0.3): 5, chance.uniform(-0.06, 0.1): 3.2}
+            {chance.uniform(0.08, 0.3): 5, chance.uniform(-0.05, 0.1): 2.8}
             | {chance.uniform(0.3, 0.8): 1.1}
         )
         self.unevenness = chance.uniform(0.03, 0.13)
         self.zero_size = chance.uniform(0.5, 0.9) if chance.happens(0.45) else 1
         self.joins = chance.uniform(0.2, 0.9) if chance.happens(0.16) else 0
         self.joins_zeros = chance.happens(0.3)
-        self.pen = chance.weighted({2: 4, 3: 5, 4: 3.5, 5: 1.8, 6: 0.8, 7: 0.3})
+        self.pen = chance.weighted({2: 3, 3: 5, 4: 4, 5: 2, 6: 0.8, 7: 0.25})
         self._points: list[Points] = []
         self._ends: list[Points] = []
 
@@ -124,7 +136,9 @@ class Writer:
             hand = self.hand if symbol in DIGITS else self.bank.anyone
             if symbol not in hand or symbol in "xR" or chance.happens(0.14):
                 hand = self.bank.drawn
-            self.habits[symbol] = chance.choice(hand[symbol])
+            glyph = chance.choice(hand[symbol])
+            reshape = symbol in DIGITS and self.unevenness > 0.05
+            self.habits[symbol] = _reshaped(glyph, chance) if reshape else glyph
         return self.habits[symbol]
 
     def _put(
@@ -175,7 +189,7 @@ class Writer:
             if symbol == "0" and index:
                 base -= size * (1 - self.zero_size) * zero_lift
                 size, widen = size * self.zero_size, self.zero_size**-0.5
-            elif symbol in "79" and chance.happens(0.2):
+            elif symbol in "579" and chance.happens(0.2):
                 longer = chance.uniform(0.1, 0.4) * size
                 size, base, widen = size + longer, base + longer * 0.8, 0.85
             elif symbol in ".,":
@@ -190,7 +204,7 @@ class Writer:
                     base, gap = base - scale * chance.uniform(0, 0.25), gap * chance.random()
             elif symbol == "/" and index > last_digit:
                 x -= scale * chance.uniform(0, 0.3)
-                size, widen = size * chance.uniform(0.75, 1.35), chance.uniform(0.3, 1.2)
+                size, widen = size * chance.uniform(0.85, 1.4), chance.uniform(0.4, 1.2)
                 base = foot + (size - scale) * chance.uniform(0.3, 0.8)
             elif symbol in "-=":
                 x += scale * chance.uniform(0.03, 0.2) - min(0, self.gap)

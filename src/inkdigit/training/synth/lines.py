@@ -90,8 +90,8 @@ class _Crop:
     def __init__(self, ink: Ink, kind: str, chance: Chance, room_left: float = 0) -> None:
         self.ink, self.chance = ink, chance
         loose = chance.weighted(
-            {chance.uniform(1.05, 1.6): 5.5, chance.uniform(1.6, 2.6): 3.6}
-            | {chance.uniform(2.6, 4): 0.6, chance.uniform(4, 7): 0.15}
+            {chance.uniform(1.05, 1.6): 6.2, chance.uniform(1.6, 2.5): 3.1}
+            | {chance.uniform(2.5, 4): 0.45, chance.uniform(4, 7): 0.12}
         )
         if kind in (*_PHOTOGRAPHED, "micr"):
             loose = 1 + (loose - 1) * 0.6
@@ -124,6 +124,8 @@ class _Crop:
             for _ in range(2)
         )
         left += room_left * size
+        if kind == "hand" and ink.spelling[-1] in "-=" and chance.happens(0.25):
+            right = -chance.uniform(0, 0.7) * (ink.last[1] - ink.last[0]) * across
         if kind == "clipped":
             side = chance.choice(("left", "right", "left", "right", "above", "below"))
             cut = chance.uniform(0.35, 0.7)
@@ -249,10 +251,11 @@ def _draw_neighbours(crop: _Crop, kind: str, materials: Materials, chance: Chanc
 
 def _on_surface(crop: _Crop, kind: str, materials: Materials, chance: Chance) -> Grey:
     surfaces, shape = materials.surfaces, crop.shape
-    cover = crop.cover.astype(np.float32) * (1 / max(150, int(crop.cover.max())))
+    cover = crop.cover.astype(np.float32) * (1 / max(130, int(crop.cover.max()) - 25))
+    np.minimum(cover, 1, out=cover)
     paper = chance.uniform(110, 250)
     contrast = paper * (
-        chance.uniform(0.4, 0.95) if chance.happens(0.75) else chance.uniform(0.12, 0.4)
+        chance.uniform(0.4, 0.95) if chance.happens(0.83) else chance.uniform(0.12, 0.4)
     )
     scene = surfaces.cut("light", shape, chance) * (contrast * chance.spread(0.01, 0.18)) + paper
     bitonal = kind not in _PHOTOGRAPHED and crop.size > 20 and chance.happens(0.1)

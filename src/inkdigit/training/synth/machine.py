@@ -67,11 +67,9 @@ def painted(spelling: str, shelf: FontShelf, chance: Chance) -> Ink:
                 middle = (cell.shape[1] - bridge) // 2
                 cell[:, middle : middle + bridge] = 0
     ink = in_a_row(cells, spelling, chance.randint(-1, 10))
-    if chance.happens(0.15):
+    if chance.happens(0.12):
         return as_dots(ink, chance)
-    if chance.happens(0.3):
-        ink.cover = cv2.GaussianBlur(cv2.dilate(ink.cover, np.ones((3, 3))), (0, 0), 1.5)
-    return ink
+    return sprayed(ink, chance) if chance.happens(0.4) else ink
 
 
 def wheels(digits: str, shelf: FontShelf, chance: Chance) -> Ink:
@@ -110,6 +108,6 @@ def other_script(chance: Chance) -> Ink:
 
 def sprayed(ink: Ink, chance: Chance) -> Ink:
     """Paint that has spread until the counters nearly close."""
-    blurred = cv2.GaussianBlur(ink.cover, (0, 0), chance.uniform(1.5, 3))
-    ink.cover = cv2.convertScaleAbs(blurred, alpha=chance.uniform(1.1, 2.3))
+    blurred = cv2.GaussianBlur(ink.cover, (0, 0), chance.uniform(1.5, 3.2))
+    ink.cover = cv2.convertScaleAbs(blurred, alpha=chance.uniform(1.1, 2.6))
     return ink

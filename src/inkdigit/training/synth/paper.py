@@ -85,14 +85,16 @@ class Surfaces:
 
 def captured(scene: Grey, size: float, contrast: float, surfaces: Surfaces, chance: Chance) -> Grey:
     """A float scene as a scan or photo, kept legible for writing `size` pixels high."""
-    if chance.happens(0.55):
-        scene = cv2.GaussianBlur(scene, (0, 0), max(0.3, size * chance.spread(0.012, 0.058)))
-    elif chance.happens(0.15):
+    # Blur, coarse pixels and heavy grain come one at a time: together they leave nothing to read.
+    trouble = chance.weighted({"blur": 5, "coarse": 1, "grain": 1.5, "sharpened": 0.7, "": 2})
+    if trouble == "blur":
+        scene = cv2.GaussianBlur(scene, (0, 0), max(0.3, size * chance.spread(0.012, 0.055)))
+    elif trouble == "sharpened":
         scene = cv2.addWeighted(scene, 1.8, cv2.GaussianBlur(scene, (0, 0), 1.2), -0.8, 0)
     noise = surfaces.cut("noise", scene.shape, chance)
-    grain = contrast * chance.spread(0.006, 0.08)
+    grain = contrast * chance.spread(0.006, 0.11 if trouble == "grain" else 0.04)
     picture = cv2.addWeighted(scene, 1, noise, grain, 0, dtype=cv2.CV_8U)
-    if size > 18 and chance.happens(0.15):
+    if size > 18 and trouble == "coarse":
         (rows, columns), scale = picture.shape, chance.uniform(13, size * 0.8) / size
         coarse = resized(picture, max(2, int(columns * scale)), max(2, int(rows * scale)))
         picture = cv2.resize(coarse, (columns, rows))

@@ -71,7 +71,7 @@ def _paper(shape: tuple[int, int], inks: Inks) -> Canvas:
     )
     canvas.boldness = chance.spread(0.9, 1.8)
     size, tone = chance.spread(SMALLEST + 1, LARGEST), paper * chance.uniform(0, 0.72)
-    step, by_hand = size * chance.uniform(1.35, 2.8), chance.choice((1, 1, 0.6, 0.1))
+    step, by_hand = size * chance.spread(1.2, 2.8), chance.choice((1, 1, 0.6, 0.1))
     ruling = chance.weighted({"plain": 4, "ruled": 2, "squared": 2, "table": 2.5})
     rule_tone = tone if ruling == "table" else paper * chance.uniform(0.55, 0.93)
     first = chance.uniform(0.4, 1) * step
@@ -171,7 +171,7 @@ def _outdoors(shape: tuple[int, int], inks: Inks) -> Canvas:
         _dial(canvas, inks, chance.uniform(0, columns), chance.uniform(0, rows))
     for _ in range(chance.randint(6, 18)):
         kind = chance.weighted(
-            {"segments": 4, "paint": 3, "dots": 1.5, "wheels": 0.4, "hand": 1, "": 2}
+            {"segments": 4, "paint": 4.5, "dots": 1.5, "wheels": 0.4, "hand": 1, "": 2}
         )
         ink = inks.number(kind) if kind else inks.printed_words()
         size = min(
@@ -190,9 +190,9 @@ def _outdoors(shape: tuple[int, int], inks: Inks) -> Canvas:
             size,
             angle,
         )
-        stacked = kind in ("paint", "dots") and chance.happens(0.5)
+        stacked = kind in ("paint", "dots", "hand") and chance.happens(0.65)
         second = Strip(
-            *strip.point(0, size * chance.uniform(1.2, 1.6)), strip.length * 0.8, size, angle
+            *strip.point(0, size * chance.uniform(1.08, 1.5)), strip.length * 0.8, size, angle
         )
         corners = np.array(strip.corners() + second.corners() * stacked)
         x, y, width, height = strip.padded(1, 2 if stacked else 1.1).box(shape)
@@ -216,7 +216,12 @@ def _outdoors(shape: tuple[int, int], inks: Inks) -> Canvas:
         )
         canvas.stamp(ink, strip, paint, *["number"] * bool(kind))
         if stacked:
-            canvas.stamp(ink, second, paint, "number")
+            below = inks.number(kind)
+            length = min(second.length, aspect_of(below) * size)
+            if length > 0.7 * aspect_of(below) * size:
+                canvas.stamp(below, second._replace(length=length), paint, "number")
+            else:
+                canvas.stamp(ink, second, paint, "number")
     canvas.scene += inks.materials.surfaces.cut("weathered", shape, chance) * chance.spread(1, 9)
     return canvas
 

@@ -25,7 +25,7 @@ def tidy_writer(seed: int) -> Writer:
     # The first shape of each symbol is its schoolbook form.
     schoolbook = {symbol: glyphs[:40] for symbol, glyphs in materials().glyphs.drawn.items()}
     writer = Writer(GlyphBank(schoolbook), Chance(seed))
-    writer.slant, writer.stretch, writer.gap, writer.unevenness = 0.15, 1.05, 0.2, 0.04
+    writer.slant, writer.stretch, writer.gap, writer.unevenness = 0.15, 1.05, 0.3, 0.04
     writer.zero_size, writer.joins, writer.joins_zeros, writer.pen = 0.95, 0, False, 4
     return writer
 
