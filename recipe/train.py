@@ -4,25 +4,27 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from inkdigit.alphabet import LINE_ALPHABET
 from inkdigit.calibration import Calibration
 from inkdigit.cli.console import progress_bar, say
 from inkdigit.evaluation.calibrate import RATES, fitted_confidence
-from inkdigit.evaluation.labels import load_examples
+from inkdigit.evaluation.labels import Label, load_examples
+from inkdigit.evaluation.scoring import Trial
 from inkdigit.evaluation.trials import field_trials
-from inkdigit.fields import Digits, Number
+from inkdigit.fields import Char, Digits, Number
 from inkdigit.imaging.line import LinePreparation
 from inkdigit.neural.modelfile import BUNDLED, ModelFile, load_model
 from inkdigit.reader import Reader
-from inkdigit.training import corpus, export, losses, networks, pages
+from inkdigit.training import characters, corpus, export, losses, networks, pages
 from inkdigit.training.loop import Plan, fit
 from inkdigit.training.synth.canvas import Inks
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.materials import load_materials
 
-STEPS = {"line": 62_000, "detector": 16_000}
+STEPS = {"line": 62_000, "detector": 23_000, "character": 6_000}
 CALIBRATION_FIELDS = {
     "cells": Number(),
     "marks": Digits(),
@@ -91,8 +93,33 @@ def detector_model(materials, options):
     return export.detector_model(network, described, pictures)
 
 
+def character_model(materials, options):
+    source = characters.Characters.load(options.data / "glyphs", materials)
+    network = networks.CharacterNetwork(len(characters.ALPHABET) + 1)
+    network = trained("character", network, source, characters.character_loss, options)
+    provenance = {
+        "steps": options.steps or STEPS["character"],
+        "real_sets": ["chars74k", "emnist", "unipen"],
+        "chars74k_writers": [*characters.TRAINING_WRITERS, *characters.CALIBRATION_WRITERS],
+    }
+    described = ModelFile(
+        "character", "inkdigit-character", b"", alphabet=characters.ALPHABET, provenance=provenance
+    )
+    chance = Chance(1)
+    model = export.character_model(
+        network, described, [source.draw(chance)[0] for _ in range(1000)]
+    )
+    chars, reader = dict(np.load(options.data / "glyphs/chars74k.npz")), Reader(model)
+    unseen = np.isin(chars["sample_no"], characters.CALIBRATION_WRITERS)
+    pairs = zip(chars["images"][unseen], chars["labels"][unseen], strict=True)
+    trials = [
+        Trial(Label("text", str(label)), *reader.scored(image, Char())) for image, label in pairs
+    ]
+    return replace(model, calibration=fitted_confidence(trials, Calibration()))
+
+
 def main():
-    makers = {"line": line_model, "detector": detector_model}
+    makers = {"line": line_model, "detector": detector_model, "character": character_model}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real sets and glyphs")
     parser.add_argument(

@@ -16,7 +16,7 @@ LINE = BUNDLED / "line.inkmodel"
 def altered(path, **changes):
     with zipfile.ZipFile(LINE) as old, zipfile.ZipFile(path, "w") as new:
         new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | changes))
-        new.writestr("network.onnx", old.read("network.onnx"))
+        new.writestr("network", old.read("network"))
         new.writestr("weights.npz", b"")
     return path
 

@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from inkdigit.documents.cheque import ChequeReader, read_cheque
     from inkdigit.documents.find import Finder, find
     from inkdigit.documents.form import FormReader, read_form
-    from inkdigit.fields import Amount, Date, Digits, Number
+    from inkdigit.fields import Amount, Char, Date, Digits, Number
     from inkdigit.reader import Reader, read
 
 __version__ = "0.1.0"
 __all__ = [
     "Amount",
+    "Char",
     "ChequeReader",
     "Date",
     "Digits",
@@ -36,7 +37,7 @@ __all__ = [
 
 # Imported on first use, so that `inkdigit --help` does not wait for OpenCV and ONNX Runtime.
 _HOMES = {
-    "fields": ("Amount", "Date", "Digits", "Number"),
+    "fields": ("Amount", "Char", "Date", "Digits", "Number"),
     "reader": ("Reader", "read"),
     "documents.cheque": ("ChequeReader", "read_cheque"),
     "documents.find": ("Finder", "find"),

@@ -1,7 +1,7 @@
 """The symbols a line reader can see. A spelling is a string of them, one character each."""
 
 DIGITS = "0123456789"
-RINGGIT = "R"  # the two letters RM
+RINGGIT = "ℛ"  # the two letters RM
 RUPEES = "₨"  # the two letters Rs
 CURRENCY_SIGNS = "$€£¥₹" + RINGGIT + RUPEES
 RAISED = "^"  # stands before raised or underlined cents

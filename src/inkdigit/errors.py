@@ -1,5 +1,8 @@
 """Errors that are the input's or the caller's doing. Each carries the command's exit code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InkdigitError(Exception):
     exit_code = 1
@@ -24,3 +27,15 @@ class InputError(InkdigitError):
 
     def __str__(self) -> str:
         return self.message
+
+
+@contextmanager
+def needing_extra(extra: str, what: str) -> Iterator[None]:
+    """Around imports that the base install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"{what} needs inkdigit[{extra}] ({error.name} is missing): "
+            f"in the project's folder, run pip install '.[{extra}]'"
+        ) from error

@@ -89,7 +89,9 @@ class Evidence:
         return Box(min(edges), y, max(edges) - min(edges), height), tuple(characters)
 
 
-def weigh(recogniser: Recogniser, image: Grey, field: Field, within: Strip | None) -> Evidence:
+def weigh(
+    recogniser: Recogniser, image: Grey, field: Field, within: Strip | None, closer: bool = True
+) -> Evidence:
     def look_at(strip: Strip, picture: Grey | None = None) -> _Look:
         picture = cut_out(image, strip, _CUT_HEIGHT) if picture is None else picture
         view = recogniser.look(picture)
@@ -102,6 +104,8 @@ def weigh(recogniser: Recogniser, image: Grey, field: Field, within: Strip | Non
         crop = cut_out(image, within, min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE))
     first = look_at(within, crop)
     faults, looks = dict(first.view.faults), [first]
+    if not closer:
+        return Evidence(first.outcome.candidates, first.outcome.as_seen, faults, looks)
     lost = first.empty or first.small or (first.score < _SURE and len(crop) > 2 * _SEEN_WHOLE)
     ink = stray_ink(crop) if lost and len(crop) > _SEEN_WHOLE else None
     if ink and (first.empty or ink.height * 2 < within.height):

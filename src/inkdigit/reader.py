@@ -3,27 +3,29 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from inkdigit.alphabet import OTHER_WRITING, as_written
-from inkdigit.errors import InputError, ModelError, UsageError
-from inkdigit.fields import Field, Number
+from inkdigit.alphabet import OTHER_WRITING
+from inkdigit.errors import InputError, ModelError, UsageError, needing_extra
+from inkdigit.fields import Char, Field, Number
 from inkdigit.fields.search import Candidate
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import Source, each_page, load_page, source_name
 from inkdigit.looking import Evidence, weigh
+from inkdigit.neural.character import CharacterRecogniser
 from inkdigit.neural.detector import Detector
 from inkdigit.neural.line import LineRecogniser
 from inkdigit.neural.modelfile import ModelFile, bundled_model, load_model
 from inkdigit.reading import Alternative, Reading, Status
 from inkdigit.recognition import Recogniser
+from inkdigit.turning import best_way_up, strips_around_ink
 
 ModelSource = str | os.PathLike[str] | ModelFile
 DEFAULT_MAX_ERROR = 0.01
 
-_ROLES = ("line", "detector")
+_ROLES = ("line", "detector", "character")
 _MOST_ALTERNATIVES = 3
 _FAULT_LEVEL = 0.4
 # Under this, a value that fits the field is a guess, and what was seen says more.
@@ -42,7 +44,8 @@ class Reader:
     """Holds the models. Safe to share between threads.
 
     `model` is a model file, or several; each replaces the bundled model of its role. `max_error`
-    bounds the expected share of wrong values among the readings that skip review.
+    bounds the expected share of wrong values among the readings that skip review. With
+    `any_angle`, writing may be turned any way.
     """
 
     def __init__(
@@ -50,6 +53,7 @@ class Reader:
         model: ModelSource | Sequence[ModelSource] | None = None,
         max_error: float = DEFAULT_MAX_ERROR,
         *,
+        any_angle: bool = False,
         recogniser: Recogniser | None = None,
     ) -> None:
         if not 0 <= max_error < 1:
@@ -63,9 +67,19 @@ class Reader:
                 raise ModelError(f"model {file.name} has a role that is unknown here: {file.role}")
             if self._models.setdefault(file.role, file) is not file:
                 raise ModelError(f"two of the models given are {file.role} models")
-        self.recogniser = recogniser or LineRecogniser(self.model("line"))
-        self.max_error = max_error
-        self.threshold = self.recogniser.calibration.threshold(max_error)
+        self.recogniser = recogniser or _line_recogniser(self.model("line"))
+        self.max_error, self.any_angle = max_error, any_angle
+
+    @cached_property
+    def _characters(self) -> Recogniser:
+        return CharacterRecogniser(self.model("character"))
+
+    def recogniser_for(self, field: Field) -> Recogniser:
+        return self._characters if role_for(field) == "character" else self.recogniser
+
+    def threshold(self, field: Field) -> float:
+        """The least confidence that skips review."""
+        return self.recogniser_for(field).calibration.threshold(self.max_error)
 
     def model(self, role: str) -> ModelFile:
         if role not in self._models:
@@ -106,18 +120,24 @@ class Reader:
         within: Strip | None = None,
     ) -> Scored:
         """Read a decoded image, or the part of it `within` a strip."""
-        evidence = weigh(self.recogniser, image, field, within)
+        recogniser = self.recogniser_for(field)
+        # A character's size in its crop is evidence, so it gets no closer look.
+        look = partial(weigh, recogniser, image, field, closer=role_for(field) == "line")
+        strips = strips_around_ink(image) if self.any_angle and within is None else []
+        evidence = best_way_up(strips, look) if strips else look(within)
         shown, score, reasons = _decision(evidence)
-        values, calibration = shown.meaning.values, self.recogniser.calibration
+        values, calibration = shown.meaning.values, recogniser.calibration
         # The readings of an ambiguous form share its probability.
         confidence = round(calibration.confidence(score) / max(1, len(values)), 6)
-        if not reasons and confidence < self.threshold:
+        if not reasons and confidence < self.threshold(field):
             reasons = ["low_confidence"]
         empty = not values and not shown.meaning.breach
         status: Status = "review" if reasons else "blank" if empty else "accepted"
-        text = "" if empty else as_written(shown.spelling)
+        text = "" if empty else field.text_of(shown.spelling)
         alternatives = [Alternative(value, text, confidence) for value in values[1:]]
-        alternatives += _alternatives(evidence.candidates, shown, confidence * max(1, len(values)))
+        alternatives += _alternatives(
+            field, evidence.candidates, shown, confidence * max(1, len(values))
+        )
         box, characters = (None, ()) if empty else evidence.place(shown.spelling, image.shape)
         reading = Reading(
             source,
@@ -130,7 +150,7 @@ class Reader:
             tuple(reasons),
             box,
             characters,
-            self.recogniser.name,
+            recogniser.name,
         )
         return Scored(reading, score)
 
@@ -139,10 +159,23 @@ class Reader:
         confidence = min(
             reading.confidence, round(self.recogniser.calibration.confidence(score), 6)
         )
-        doubtful = confidence < self.threshold and not reading.reasons
+        doubtful = confidence < self.threshold(_NUMBER) and not reading.reasons
         return replace(reading, confidence=confidence).doubted(
             "low_confidence" if doubtful else None
         )
+
+
+def role_for(field: Field) -> str:
+    """Which model reads this field."""
+    return "character" if isinstance(field, Char) else "line"
+
+
+def _line_recogniser(model: ModelFile) -> Recogniser:
+    if model.engine != "svm":
+        return LineRecogniser(model)
+    with needing_extra("classic", f"model {model.name}"):
+        from inkdigit.classic.amounts import SvmRecogniser
+    return SvmRecogniser(model)
 
 
 def _decision(evidence: Evidence) -> tuple[Candidate, float, list[str]]:
@@ -167,7 +200,7 @@ def _decision(evidence: Evidence) -> tuple[Candidate, float, list[str]]:
 
 
 def _alternatives(
-    candidates: list[Candidate], shown: Candidate, confidence: float
+    field: Field, candidates: list[Candidate], shown: Candidate, confidence: float
 ) -> list[Alternative]:
     """The runners-up share what the calibrated confidence leaves, in the search's proportions."""
     left = 1 - (shown.probability if shown in candidates else 0)
@@ -175,7 +208,7 @@ def _alternatives(
     return [
         Alternative(
             other.meaning.values[0] if other.meaning.values else None,
-            as_written(other.spelling),
+            field.text_of(other.spelling),
             round(
                 min(confidence, other.probability * scale / max(1, len(other.meaning.values))), 6
             ),

@@ -13,7 +13,7 @@ from inkdigit.errors import InputError
 from inkdigit.fields import Amount, Field
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import SUFFIXES, each_page
-from inkdigit.reader import DEFAULT_MAX_ERROR, Reader
+from inkdigit.reader import DEFAULT_MAX_ERROR, Reader, role_for
 from inkdigit.reading import Document, Reading, Record
 
 Command = Literal["read", "find", "cheque", "form"]
@@ -30,6 +30,7 @@ class Job:
     review_above: Decimal | None = None
     required: tuple[str, ...] = ()
     annotate: Path | None = None
+    any_angle: bool = False
 
     @property
     def suffixes(self) -> frozenset[str]:
@@ -44,7 +45,7 @@ class StartedJob:
     """Raises `UsageError` at once if the job's options cannot be worked with."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.reader = job, Reader(job.models, job.max_error)
+        self.job, self.reader = job, Reader(job.models, job.max_error, any_angle=job.any_angle)
         self.field_names: tuple[str, ...] = ()  # of each document; none where records are readings
         self.pages_stand_alone = True
         self._read: Callable[[Pages, Unit], Iterable[Record]] = getattr(
@@ -54,11 +55,12 @@ class StartedJob:
     def settings(self) -> dict[str, Any]:
         """All that bears on the records, to store beside them."""
         job, field = self.job, self.job.field
-        roles = ("line", "detector") if job.command in ("find", "cheque") else ("line",)
+        roles = ("line", "detector") if job.command in ("find", "cheque") else (role_for(field),)
         return {
             "command": job.command,
             "field": {"kind": type(field).__name__.lower(), **field.__getstate__()},
             "max_error": job.max_error,
+            "any_angle": job.any_angle,
             "models": [self.reader.model(role).label for role in roles],
             "layout": job.layout and hashlib.sha256(job.layout.read_bytes()).hexdigest(),
             "review_above": None if job.review_above is None else str(job.review_above),

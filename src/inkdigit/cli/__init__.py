@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from inkdigit import __version__
-from inkdigit.cli import measuring, reading
+from inkdigit.cli import measuring, reading, studying
 from inkdigit.cli.console import say
 from inkdigit.errors import InkdigitError
 
@@ -22,6 +22,9 @@ for command in (reading.read, reading.find, reading.cheque, reading.form):
     app.command()(command)
 for measure in (measuring.evaluate, measuring.calibrate, measuring.train):
     app.command()(measure)
+
+
+app.command()(studying.study)
 
 
 def _show_version(wanted: bool) -> None:
@@ -41,8 +44,9 @@ def _options(
 
 
 def main() -> None:
-    # NumPy's matrices here are tiny, and starting its thread pool costs more than it could save.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Outside the studies NumPy's matrices are tiny, and its threads cost more than they save.
+    if "study" not in sys.argv[1:2]:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="inkdigit")
     except InkdigitError as error:

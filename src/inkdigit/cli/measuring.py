@@ -11,7 +11,7 @@ import typer
 from inkdigit.cli import options as o
 from inkdigit.cli.console import progress_bar, say
 from inkdigit.cli.reading import field_from
-from inkdigit.errors import UsageError
+from inkdigit.errors import UsageError, needing_extra
 from inkdigit.files import replacing
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ def evaluate(
     decimals: o.Decimals = None,
     range: o.Range = None,
     check: o.Check = None,
+    alphabet: o.Alphabet = None,
     max_error: o.MaxError = 0.01,
     model: o.Models = None,
 ) -> None:
@@ -83,7 +84,13 @@ def evaluate(
         print(json.dumps(asdict(figures)))
     if report is not None:
         with replacing(report) as partial:
-            html = page(str(data), reader.recogniser.name, trials, figures, pictures_of)
+            html = page(
+                str(data),
+                reader.recogniser_for(field_from(given)).name,
+                trials,
+                figures,
+                pictures_of,
+            )
             partial.write_text(html, "utf-8", errors="replace")
         say(f"Wrote {report}.")
 
@@ -99,6 +106,7 @@ def calibrate(
     decimals: o.Decimals = None,
     range: o.Range = None,
     check: o.Check = None,
+    alphabet: o.Alphabet = None,
     max_error: o.MaxError = 0.01,
     model: o.Models = None,
     overwrite: o.Overwrite = False,
@@ -106,10 +114,11 @@ def calibrate(
     """Fit confidence and thresholds to labelled data that the model was not trained on."""
     given = dict(locals())
     from inkdigit.evaluation.calibrate import DOUBT, calibrated
+    from inkdigit.reader import role_for
 
     _check_writable(out, overwrite)
     reader, trials = _trials(given)
-    start = reader.model("line")
+    start = reader.model(role_for(field_from(given)))
     fitted = calibrated(trials, start.calibration, max_error)
     provenance = start.provenance | {"calibrated_on": len(trials)}
     replace(start, name=out.stem, calibration=fitted, provenance=provenance).save(out)
@@ -143,13 +152,10 @@ def train(
 ) -> None:
     """Teach the reader your own writing. If interrupted, run it again to go on."""
     grammar = field_from(locals())
-    try:
+    if field == "char":
+        raise UsageError("only the line reader can be trained, and a char field does not use it")
+    with needing_extra("train", "training"):
         from inkdigit.training.finetune import finetune
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"training needs the train extra, inkdigit[train] ({error.name} is missing): "
-            "in the project's folder, run pip install '.[train]'"
-        ) from error
     from inkdigit.evaluation.labels import load_examples
     from inkdigit.neural.modelfile import bundled_model, load_model
 

@@ -21,12 +21,17 @@ Data = Annotated[
     Path, typer.Argument(metavar="DATA", help="A folder with labels.csv, or the CSV itself.")
 ]
 
-Kind = Annotated[Literal["number", "digits", "amount", "date"], _field("The kind of field.")]
+Kind = Annotated[
+    Literal["number", "digits", "amount", "date", "char"], _field("The kind of field.")
+]
 Locale = Annotated[str | None, _field("Settles separators and date order, as in en_IN.")]
 Length = Annotated[str | None, _field("How many digits: 8, or 6-10.")]
 Decimals = Annotated[int | None, _field("How many digits follow the decimal mark.")]
 Range = Annotated[str | None, _field("The values allowed, as in 0..100.")]
 Check = Annotated[str | None, _field("A check digit: luhn, aba, or any python-stdnum module.")]
+
+Alphabet = Annotated[str | None, _field("The characters a char may be, as in A-F0-9.")]
+AnyAngle = Annotated[bool, typer.Option("--any-angle", help="The writing may be turned any way.")]
 
 MaxError = Annotated[
     float, typer.Option(help="The expected share of wrong values among readings that skip review.")

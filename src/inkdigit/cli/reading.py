@@ -26,7 +26,7 @@ _CLOSED_PIPE = 141
 def field_from(given: dict[str, Any], kind: str = "number") -> "Field":
     from inkdigit.fields import make_field
 
-    names = ("locale", "length", "decimals", "range", "check")
+    names = ("locale", "length", "decimals", "range", "check", "alphabet")
     return make_field(given.get("field", kind), **{name: given.get(name) for name in names})
 
 
@@ -39,6 +39,8 @@ def _fields_command(command: "Command", summary: str) -> Any:
         decimals: o.Decimals = None,
         range: o.Range = None,
         check: o.Check = None,
+        alphabet: o.Alphabet = None,
+        any_angle: o.AnyAngle = False,
         max_error: o.MaxError = 0.01,
         model: o.Models = None,
         workers: o.Workers = None,
@@ -147,12 +149,13 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
         limit,
         required,
         given["annotate"],
+        given.get("any_angle", False),
     )
     started, files = jobs.StartedJob(job), run.count_files(job, paths)
     form = formats.Format(
         name, started.field_names, formats.CHEQUE_DETAILS if command == "cheque" else ()
     )
-    if started.reader.threshold > 1:
+    if started.reader.threshold(field) > 1:
         say(
             f"This model's calibration cannot vouch for an error rate of {job.max_error}, "
             "so all goes to review."

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkdigit.errors import InputError
+from inkdigit.errors import InputError, UsageError
 from inkdigit.fields import Field, Number
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import Source, each_page, source_name
 from inkdigit.neural.detector import Found
-from inkdigit.reader import Reader, default_reader
+from inkdigit.reader import Reader, default_reader, role_for
 from inkdigit.reading import Reading
 
 _NUMBER = Number()
@@ -40,6 +40,10 @@ class Finder:
 
     def __init__(self, reader: Reader | None = None, field: Field = _NUMBER) -> None:
         self.reader, self.field = reader or default_reader(), field
+        if role_for(field) != "line" or self.reader.any_angle:
+            raise UsageError(
+                "find looks for numbers tilted up to 45 degrees: not for letters, nor at any angle"
+            )
 
     def find(self, source: Source) -> list[Reading]:
         """In reading order. A page with no number gives one `blank` record."""

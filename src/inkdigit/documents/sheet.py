@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from inkdigit.imaging.geometry import Matrix, Strip, transformed
-from inkdigit.imaging.line import Grey, resized
+from inkdigit.imaging.line import Grey, scaled
 from inkdigit.neural.detector import Detector, Found
 from inkdigit.neural.layout import CHEQUE_WIDTH, THINGS
 
@@ -52,7 +52,7 @@ def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
     scale = 2 * CHEQUE_WIDTH / (sides[0] + sides[2])
     width, height = CHEQUE_WIDTH, max(8, round((sides[1] + sides[3]) / 2 * scale))
     to_page = cv2.getPerspectiveTransform(_rectangle(width, height), corners)
-    small = resized(page, *(max(1, round(side * min(1, scale))) for side in page.shape[::-1]))
+    small = scaled(page, min(1, scale))
     to_small = (
         np.diag([small.shape[1] / page.shape[1], small.shape[0] / page.shape[0], 1]) @ to_page
     )
@@ -112,9 +112,7 @@ def _outlines(page: Grey) -> Iterator[Matrix]:
     if cheque_shaped:
         yield whole
     scale = _SEARCH_SIDE / max(rows, columns)
-    small = cv2.GaussianBlur(
-        resized(page, max(1, round(columns * scale)), max(1, round(rows * scale))), (3, 3), 0
-    )
+    small = cv2.GaussianBlur(scaled(page, scale), (3, 3), 0)
     bright = cv2.threshold(small, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
     edges = cv2.Canny(small, 25, 70)
     # Paper on a darker desk; anything with an edge; print on a larger sheet of the same white.

@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
-from inkdigit.alphabet import as_spelling, digits_of
+from inkdigit.alphabet import digits_of
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.table import Table, read_table, refuse
 from inkdigit.fields import Amount, Field
@@ -118,7 +118,7 @@ def _label(
         return Label(kind, digits_of(text), None, others)
     if kind == "value":
         return Label(kind, text, _value(text, field, table), others)
-    meaning = field.interpret(as_spelling(text))
+    meaning = field.interpret(field.spelling_of(text))
     if meaning is None or meaning.breach:
         raise _cannot_hold(text, field, meaning and meaning.breach)
     return Label(kind, text, field.parse(text), others)
@@ -134,7 +134,7 @@ def _value(text: str, field: Field, table: Table) -> Value:
             )
         if plain and not (_THREE_AFTER.fullmatch(text) and field.decimal_mark == ","):
             return Decimal(text)
-    meaning = field.interpret(as_spelling(text))
+    meaning = field.interpret(field.spelling_of(text))
     if meaning and len(meaning.values) > 1:
         raise UsageError(f"value {text!r} is ambiguous: give --locale")
     if meaning is None or meaning.breach or not meaning.values:

@@ -11,11 +11,11 @@ import cv2
 from inkdigit.evaluation import metrics
 from inkdigit.evaluation.scoring import Trial
 from inkdigit.imaging.geometry import Strip
-from inkdigit.imaging.line import Grey, resized
+from inkdigit.imaging.line import Grey, scaled
 from inkdigit.reading import Reading, value_text
 
 MOST_MISTAKES = 300
-_STYLE = """
+STYLE = """
 body{font:15px/1.45 system-ui,sans-serif;color:#1e293b;max-width:1080px}
 body{margin:2rem auto;padding:0 1rem}
 h1{font-size:1.5rem;overflow-wrap:anywhere}h2{font-size:1.1rem;margin-top:2rem}
@@ -42,7 +42,7 @@ def page(
     cut = f" The first {MOST_MISTAKES} are shown." if len(mistakes) > MOST_MISTAKES else ""
     return f"""<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width,initial-scale=1">
-<title>Evaluation of {escape(title)}</title><style>{_STYLE}</style>
+<title>Evaluation of {escape(title)}</title><style>{STYLE}</style>
 <h1>Evaluation of {escape(title)}</h1><p>Model {escape(model)}. Intervals are at 95%.</p>
 <table class="figures">{rows}</table>
 <div class="row"><div><h2>Read rate against error</h2>{_read_rate_plot(trials)}</div>
@@ -126,7 +126,7 @@ def _card(trial: Trial, image: Grey | None) -> str:
             x, y, width, height = Strip.of_box(*reading.box).padded(2, 0.7).box(image.shape)
             image = image[y : y + height, x : x + width]
         scale = min(96 / image.shape[0], 480 / image.shape[1])
-        small = resized(image, *(max(1, round(side * scale)) for side in image.shape[::-1]))
+        small = scaled(image, scale)
         data = base64.b64encode(cv2.imencode(".jpg", small)[1].tobytes()).decode()
         picture = f'<img alt="" src="data:image/jpeg;base64,{data}">'
     got = (value_text(reading.value) if trial.label.kind == "value" else None) or reading.text

@@ -44,6 +44,8 @@ class Trial:
                 else reading.text
             )
             return label.text, digits_of(text) or text
+        if label.text.isalpha():
+            return label.text, reading.text
         return _transcript(label.text), _transcript(reading.text)
 
     @cached_property

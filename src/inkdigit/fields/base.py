@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from inkdigit.alphabet import CURRENCY_SIGNS, GAP, as_spelling
+from inkdigit.alphabet import CURRENCY_SIGNS, GAP, as_spelling, as_written
 from inkdigit.fields.limits import Limits
 from inkdigit.reading import Value
 
@@ -50,9 +50,15 @@ class Field(ABC):
         settled = len(allowed) == 1 < len(meaning.values)
         return Meaning(allowed, None if settled else meaning.doubt, meaning.usualness)
 
+    def spelling_of(self, text: str) -> str:
+        return as_spelling(text)
+
+    def text_of(self, spelling: str) -> str:
+        return as_written(spelling)
+
     def parse(self, text: str) -> Value | None:
         """The value of typed text, or None unless it has exactly one that the field allows."""
-        meaning = self.interpret(as_spelling(text.strip()))
+        meaning = self.interpret(self.spelling_of(text.strip()))
         if meaning is None or meaning.breach or len(meaning.values) != 1:
             return None
         return meaning.values[0]

@@ -6,12 +6,19 @@ from typing import Any
 from inkdigit.errors import UsageError
 from inkdigit.fields.amount import Amount
 from inkdigit.fields.base import Field
+from inkdigit.fields.character import Char
 from inkdigit.fields.date import Date
 from inkdigit.fields.digits import Digits
 from inkdigit.fields.locales import locale_facts
 from inkdigit.fields.number import Number
 
-KINDS: dict[str, type[Field]] = {"number": Number, "digits": Digits, "amount": Amount, "date": Date}
+KINDS: dict[str, type[Field]] = {
+    "number": Number,
+    "digits": Digits,
+    "amount": Amount,
+    "date": Date,
+    "char": Char,
+}
 
 
 def make_field(kind: str = "number", **options: Any) -> Field:

@@ -70,6 +70,11 @@ def resized(image: Grey, width: int, height: int) -> Grey:
         image = cv2.resize(image, (columns // across, rows // down), interpolation=cv2.INTER_LINEAR)
 
 
+def scaled(image: Grey, factor: float) -> Grey:
+    rows, columns = (max(1, round(side * factor)) for side in image.shape)
+    return resized(image, columns, rows)
+
+
 def _without_flat_margins(small: Grey, window: Window) -> Window | None:
     """A tighter window, or None where there is too little to gain."""
     edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, _EDGE_KERNEL)

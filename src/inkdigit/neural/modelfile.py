@@ -1,4 +1,4 @@
-"""A model is one zip file: a JSON description, an ONNX network and, for training on, its weights.
+"""A model is one zip file: a JSON description, a network and, for training on, its weights.
 
 Nothing in it is code, and nothing is unpickled.
 """
@@ -26,7 +26,7 @@ _LARGEST = 256 * 2**20
 
 @dataclass(frozen=True)
 class ModelFile:
-    role: str  # "line" or "detector"
+    role: str  # "line", "detector" or "character"
     name: str
     network: bytes = field(repr=False)
     weights: bytes = field(default=b"", repr=False)  # a NumPy .npz archive
@@ -34,6 +34,7 @@ class ModelFile:
     preparation: dict[str, Any] = field(default_factory=dict)
     calibration: Calibration = field(default_factory=Calibration)
     provenance: dict[str, Any] = field(default_factory=dict)
+    engine: str = "onnx"  # or "svm", whose network is a skops file
 
     @property
     def label(self) -> str:
@@ -44,7 +45,7 @@ class ModelFile:
     def save(self, path: Path) -> None:
         description: dict[str, Any] = {"format_version": FORMAT_VERSION, **asdict(self)}
         members = {
-            "network.onnx": description.pop("network"),
+            "network": description.pop("network"),
             "weights.npz": description.pop("weights"),
         }
         members["model.json"] = json.dumps(description, indent=1)
@@ -85,7 +86,7 @@ def load_model(path: str | os.PathLike[str]) -> ModelFile:
                     f"model {path} has format version {version}, newer than the "
                     f"{FORMAT_VERSION} that this inkdigit reads: upgrade inkdigit"
                 )
-            return _model(description, archive.read("network.onnx"), archive.read("weights.npz"))
+            return _model(description, archive.read("network"), archive.read("weights.npz"))
     except ModelError:
         raise
     except Exception as error:  # zipfile, zlib and json each fail in several ways

@@ -34,9 +34,16 @@ class LineOutputs(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(pictures)
         return outputs[..., :-SIDE_OUTPUTS].softmax(-1), outputs[..., -SIDE_OUTPUTS:]
+
+
+class _Probabilities(LineOutputs):
+    """A character network as the reader runs it."""
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
+        return (self.network(pictures).softmax(-1),)
 
 
 class _Feed(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -131,6 +138,15 @@ def detector_model(network: nn.Module, described: ModelFile, pictures: list[Grey
     graph = quantised(network, pictures[:half], {2: "height", 3: "width"})
     model = replace(described, network=graph, weights=packed_weights(network))
     check_parity(network, model, pictures[half:], same_maps, 0.9)
+    return model
+
+
+def character_model(network: nn.Module, described: ModelFile, pictures: list[Grey]) -> ModelFile:
+    outputs, half = _Probabilities(network), len(pictures) // 2
+    model = replace(
+        described, network=quantised(outputs, pictures[:half], {}), weights=packed_weights(network)
+    )
+    check_parity(outputs, model, pictures[half:], same_frames, 0.98)
     return model
 
 

@@ -103,8 +103,8 @@ def finetune(
     say: Callable[[str], None],
 ) -> Result:
     """Writes the model to `out`. If interrupted, the same call goes on from its checkpoint."""
-    if start.role != "line":
-        raise ModelError(f"only a line reader can be trained, and {start.name} is a {start.role}")
+    if (start.role, start.engine) != ("line", "onnx"):
+        raise ModelError(f"only a neural line reader can be trained, and {start.name} is not one")
     network, earlier = LineNetwork(len(start.alphabet)), Reader(start, max_error)
     export.restore_weights(network, start)
     original = {name: tensor.clone() for name, tensor in network.state_dict().items()}

@@ -94,3 +94,25 @@ class DetectorNetwork(nn.Module):
         with torch.autocast(pictures.device.type, enabled=False):
             maps: Tensor = self.head(features.float())
         return maps
+
+
+class CharacterNetwork(nn.Module):
+    """Class scores for a small square picture of bright ink."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            Block(1, 32, (4, 4), stride=2, padding=(1, 1)),
+            Block(32, 48),
+            Block(48, 96, stride=2),
+            Block(96, 96),
+            Block(96, 160, stride=2),
+            Block(160, 160),
+        )
+        self.head = nn.Conv2d(160, classes, 1)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features = self.body(pictures * (1 / 128))
+        with torch.autocast(pictures.device.type, enabled=False):
+            scores: Tensor = self.head(features.float().mean((2, 3), keepdim=True))
+        return scores.flatten(1)

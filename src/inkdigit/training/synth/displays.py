@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inkdigit.alphabet import AMOUNT, DASH, DIGITS, ON_US, TRANSIT
+from inkdigit.imaging.dots import DOT_ROWS, dot_pattern
 from inkdigit.imaging.line import Grey
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.ink import BASELINE, CELL_HEIGHT, DIGIT_HEIGHT, Ink, in_a_row
@@ -34,32 +35,6 @@ _SEGMENT_ENDS = {
     "e": ((0, 1), (0, 2)),
     "f": ((0, 0), (0, 1)),
     "g": ((0, 1), (1, 1)),
-}
-
-# Rows from the top, one base-32 figure each, whose bits are the five dots.
-_DOT_ROWS = {
-    "0": ("ehhhhhe", "ehjlphe", "4ahhha4"),
-    "1": ("4c4444e", "4c44444", "4ck444v"),
-    "2": ("eh1248v", "eh1eggv", "eh168gv"),
-    "3": ("v2421he", "eh161he", "u11e11u"),
-    "4": ("26aiv22", "hhhv111"),
-    "5": ("vgu11he", "vggu11u"),
-    "6": ("68guhhe", "ehguhhe"),
-    "7": ("v124888", "v11248g", "vh12444"),
-    "8": ("ehhehhe",),
-    "9": ("ehhf12c", "ehhf1he"),
-    "*": ("04lel40", "0level0", "0aevea0", "0hevel0", "0a4v4a0", "0re4er0"),
-    "x": ("0ha4ah0", "00ha4ah"),
-    "#": ("aavavaa",),
-    "$": ("4fke5u4",),
-    "-": ("000v000",),
-    "+": ("044v440",),
-    "=": ("00v0v00",),
-    ".": ("00000cc",),
-    ",": ("0000c48",),
-    ":": ("0cc0cc0",),
-    "/": ("01248g0",),
-    " ": ("0000000",),
 }
 
 # Bars as left, top, right, bottom on a grid 7 wide and 9 high, flush right.
@@ -125,13 +100,8 @@ def seven_segment(spelling: str, chance: Chance) -> Ink:
     return in_a_row(cells, spelling, -1)
 
 
-def dot_pattern(symbol: str, variant: int = 0) -> Grey:
-    rows = _DOT_ROWS[symbol][variant % len(_DOT_ROWS[symbol])]
-    return np.array([[int(row, 32) >> bit & 1 for bit in (4, 3, 2, 1, 0)] for row in rows], bool)
-
-
 def dot_matrix(spelling: str, chance: Chance, in_comb: bool = False) -> Ink:
-    spelling = "".join(symbol for symbol in spelling if symbol in _DOT_ROWS)
+    spelling = "".join(symbol for symbol in spelling if symbol in DOT_ROWS)
     across, size = chance.choice((4, 5, 5, 6, 6)), chance.randint(4, 7)
     faulty = chance.uniform(0.01, 0.07) if chance.happens(0.35) else 0
     unlit, variant = chance.choice((0, 0, 0, 0, 35)), chance.randrange(36)

@@ -1,6 +1,5 @@
 """Handwritten glyphs from every source in one form: the points that the pen's centre visits."""
 
-import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ import numpy as np
 from skimage.morphology import skeletonize
 
 from inkdigit.alphabet import DIGITS
+from inkdigit.imaging.idx import read_idx
 from inkdigit.imaging.line import Grey
 from inkdigit.training.synth.allographs import SHAPES, Points, varied_strokes
 from inkdigit.training.synth.chance import Chance
@@ -122,13 +122,6 @@ def _stroke_writers(path: Path, wanted: str) -> list[Hand]:
         )
         for writer in np.unique(writers)
     ]
-
-
-def read_idx(path: Path) -> Grey:
-    """An array in MNIST's gzipped IDX format."""
-    content = gzip.decompress(path.read_bytes())
-    shape = np.frombuffer(content, ">u4", count=content[3], offset=4)
-    return np.frombuffer(content, np.uint8, offset=4 + 4 * content[3]).reshape(shape)
 
 
 def _scanned_sets(folder: Path) -> Iterator[tuple[Grey, Grey]]:

@@ -134,7 +134,7 @@ class Writer:
         chance = self.chance
         if symbol not in self.habits or chance.happens(0.45):
             hand = self.hand if symbol in DIGITS else self.bank.anyone
-            if symbol not in hand or symbol in "xR" or chance.happens(0.14):
+            if symbol not in hand or symbol == "x" or chance.happens(0.14):
                 hand = self.bank.drawn
             glyph = chance.choice(hand[symbol])
             reshape = symbol in DIGITS and self.unevenness > 0.05

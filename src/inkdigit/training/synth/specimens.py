@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from inkdigit.alphabet import ON_US, TRANSIT
+from inkdigit.alphabet import ON_US, TRANSIT, as_spelling
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
-from inkdigit.training.synth import displays, machine
+from inkdigit.training.synth import displays, machine, texts
 from inkdigit.training.synth.canvas import Canvas, aspect_of
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.glyphs import GlyphBank
@@ -60,7 +60,7 @@ def on_paper(ink: Ink, seed: int = 0) -> Grey:
 def field(spelling: str, seed: int = 0, crossed_out: bool = False) -> Grey:
     if not spelling:
         return _picture(_security_paper(260, seed))
-    writer = tidy_writer(seed)
+    writer, spelling = tidy_writer(seed), as_spelling(spelling)
     return on_paper(writer.crossed_out(spelling) if crossed_out else writer.number(spelling), seed)
 
 
@@ -133,4 +133,24 @@ def form(written: Mapping[str, Any], title: str = "Delivery note", seed: int = 0
             canvas.stamp(
                 ink, Strip(strip.x, strip.y - 6 * (text == "x"), aspect_of(ink) * 38, 38), _PEN
             )
+    return _picture(canvas)
+
+
+@cache
+def malaysian_cheque() -> Grey:
+    """Unfilled, with its amount box just outside the region that the 114-class study reads."""
+    canvas = _sheet(1400, 700)
+    for text, x, y, size in (
+        ("SPECIMEN BANK", 60, 60, 26),
+        ("Tarikh", 900, 80, 16),
+        ("Bayar / Pay", 60, 200, 16),
+        ("Ringgit Malaysia", 60, 290, 16),
+    ):
+        canvas.write(_label(text), x, y, size, 400, _PRINT)
+    for left, right, y in ((210, 1330, 215), (260, 800, 305), (60, 800, 380), (900, 1330, 560)):
+        canvas.line([(left, y), (right, y)], _PRINT, 2)
+    for cell in range(6):
+        canvas.frame(Strip.of_box(1000 + 50 * cell, 55, 50, 50), _PRINT, 2)
+    canvas.frame(Strip.of_box(832, 275, 440, 122), _PRINT, 2)
+    canvas.write(displays.e13b(texts.micr(Chance(0), "my"), Chance(0)), 150, 640, 24, 1100, 10)
     return _picture(canvas)
