@@ -45,7 +45,7 @@ def main():
     (FOLDER / "amounts").mkdir(parents=True, exist_ok=True)
     (FOLDER / "form").mkdir(exist_ok=True)
     pictures = {f"amounts/{name}.png": specimens.field(text) for name, (text, _) in AMOUNTS.items()}
-    pictures["amounts/empty.png"] = specimens.field("")
+    pictures["amounts/empty.png"] = specimens.field("", seed=1)
     pictures["amounts/crossed-out.png"] = specimens.field("640.00", crossed_out=True)
     pictures["cheque.png"] = specimens.cheque("$2,480.50")
     pictures["page.png"] = specimens.notes([["-12.5", "4096"], ["79927398713"], ["7", "0.25"]])

@@ -1,8 +1,10 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -28,6 +30,17 @@ def run(*arguments, **options):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, env=environment, **options
     )
+
+
+@contextmanager
+def serving(*arguments, **options):
+    """A server on a free loopback port: its address, and its process."""
+    command = [*COMMAND, "serve", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield re.match(r"http://[^/]+", process.stdout.readline())[0], process
+        finally:
+            process.kill()
 
 
 def records(text):

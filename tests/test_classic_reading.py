@@ -181,7 +181,7 @@ def test_a_saved_svm_reads_and_accepts_nothing_uncalibrated(split, classifier, c
 
 
 def test_a_model_that_holds_code_is_refused(classifier):
-    with pytest.raises(ModelError, match="more than an SVM"):
+    with pytest.raises(ModelError, match="more than a classifier"):
         Reader(
             replace(
                 amounts.as_model(classifier), network=skops.io.dumps(FunctionTransformer(print))

@@ -1,9 +1,10 @@
 """An image and a field give a `Reading`."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from inkdigit.alphabet import OTHER_WRITING
@@ -56,10 +57,7 @@ class Reader:
         any_angle: bool = False,
         recogniser: Recogniser | None = None,
     ) -> None:
-        if not 0 <= max_error < 1:
-            raise UsageError(
-                f"max error must be a share from 0 to under 1, such as 0.01, not {max_error}"
-            )
+        _check_max_error(max_error)
         self._models: dict[str, ModelFile] = {}
         for source in [model] if isinstance(model, str | os.PathLike | ModelFile) else model or ():
             file = source if isinstance(source, ModelFile) else load_model(source)
@@ -67,15 +65,26 @@ class Reader:
                 raise ModelError(f"model {file.name} has a role that is unknown here: {file.role}")
             if self._models.setdefault(file.role, file) is not file:
                 raise ModelError(f"two of the models given are {file.role} models")
-        self.recogniser = recogniser or _line_recogniser(self.model("line"))
+        self.recogniser = recogniser or _recogniser(self.model("line"))
+        self._recognisers = {"line": self.recogniser}
+        self._detector = cache(lambda: Detector(self.model("detector")))
         self.max_error, self.any_angle = max_error, any_angle
 
-    @cached_property
-    def _characters(self) -> Recogniser:
-        return CharacterRecogniser(self.model("character"))
+    def adjusted(self, max_error: float | None, any_angle: bool) -> "Reader":
+        """A reader with the same models, already loaded."""
+        other = copy.copy(self)
+        other.max_error, other.any_angle = (
+            self.max_error if max_error is None else max_error,
+            any_angle,
+        )
+        _check_max_error(other.max_error)
+        return other
 
     def recogniser_for(self, field: Field) -> Recogniser:
-        return self._characters if role_for(field) == "character" else self.recogniser
+        role = role_for(field)
+        if role not in self._recognisers:
+            self._recognisers[role] = _recogniser(self.model(role))
+        return self._recognisers[role]
 
     def threshold(self, field: Field) -> float:
         """The least confidence that skips review."""
@@ -86,9 +95,9 @@ class Reader:
             self._models[role] = bundled_model(role)
         return self._models[role]
 
-    @cached_property
+    @property
     def detector(self) -> Detector:
-        return Detector(self.model("detector"))
+        return self._detector()
 
     def read(self, source: Source, field: Field = _NUMBER, page: int = 1) -> Reading:
         """One page of one image. Input that cannot be read gives an `error` record."""
@@ -165,17 +174,23 @@ class Reader:
         )
 
 
+def _check_max_error(max_error: float) -> None:
+    if not 0 <= max_error < 1:
+        raise UsageError(f"max error must be a share under 1, such as 0.01, not {max_error}")
+
+
 def role_for(field: Field) -> str:
     """Which model reads this field."""
     return "character" if isinstance(field, Char) else "line"
 
 
-def _line_recogniser(model: ModelFile) -> Recogniser:
-    if model.engine != "svm":
-        return LineRecogniser(model)
+def _recogniser(model: ModelFile) -> Recogniser:
+    if model.engine == "onnx":
+        return LineRecogniser(model) if model.role == "line" else CharacterRecogniser(model)
     with needing_extra("classic", f"model {model.name}"):
         from inkdigit.classic.amounts import SvmRecogniser
-    return SvmRecogniser(model)
+        from inkdigit.classic.pipelines import PipelineRecogniser
+    return SvmRecogniser(model) if model.role == "line" else PipelineRecogniser(model)
 
 
 def _decision(evidence: Evidence) -> tuple[Candidate, float, list[str]]:

@@ -18,7 +18,7 @@ BY_SUFFIX: dict[str, FormatName] = {
 }
 
 _READING_COLUMNS = tuple(Reading().to_dict())
-_FIELD_COLUMNS = ("text", "status", "confidence", "reasons", "box")
+FIELD_COLUMNS = ("text", "status", "confidence", "reasons", "page", "box")
 CHEQUE_DETAILS = ("country", "routing", "account", "serial", "expected", "sequence")
 _STARTS_A_FORMULA = re.compile(r"['\t\r\n]|\s*[=+@-]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -74,7 +74,7 @@ class Format:
             )
         if not self.field_names:
             return _csv_line(list(_READING_COLUMNS))
-        extras = [f"{name}.{column}" for name in self.field_names for column in _FIELD_COLUMNS]
+        extras = [f"{name}.{column}" for name in self.field_names for column in FIELD_COLUMNS]
         return _csv_line(
             ["source", "page", "status", "reasons", *self.field_names, *self.details, *extras]
         )
@@ -95,7 +95,7 @@ class Format:
             [cells[column] for column in ("source", "page", "status", "reasons")]
             + [field.get("value") for field in fields]
             + [record.details.get(name) for name in self.details]
-            + [field.get(column) for field in fields for column in _FIELD_COLUMNS]
+            + [field.get(column) for field in fields for column in FIELD_COLUMNS]
         )
 
 

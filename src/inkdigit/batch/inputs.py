@@ -4,9 +4,12 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
+from inkdigit.batch import remote
+from inkdigit.batch.remote import is_url
 from inkdigit.documents import x9
 from inkdigit.errors import InputError
 from inkdigit.imaging.load import count_pages
@@ -24,6 +27,16 @@ class Unit(NamedTuple):
     last: int | None = None
     pages: int = 1  # how much work this is, as far as is known
     expected: Mapping[int, Decimal] | None = None  # by page
+    path: str | None = None  # of `source`, for a worker with another working folder
+
+    def anywhere(self) -> "Unit":
+        return self if is_url(self.source) else self._replace(path=os.path.abspath(self.source))
+
+    def opened(self) -> str | bytes:
+        """What to decode. Raises `InputError`."""
+        if isinstance(self.content, bytes):
+            return self.content
+        return remote.fetched(self.source) if is_url(self.source) else self.path or self.source
 
 
 def _in_natural_order(name: str) -> str:
@@ -36,7 +49,9 @@ def files_in(
 ) -> Iterator[Unit]:
     """Folders are searched by name, without hidden files or the folder `besides`."""
     for path in paths:
-        if path != STANDARD_INPUT and os.path.isdir(path):
+        if is_url(path):
+            yield from map(Unit, sorted(remote.files_at(path, suffixes), key=_in_natural_order))
+        elif path != STANDARD_INPUT and os.path.isdir(path):
             yield from _folder(path, suffixes, besides and os.path.realpath(besides), frozenset())
         else:
             yield Unit(path)
@@ -79,6 +94,9 @@ def split(unit: Unit, cash_letters: bool, by_pages: bool) -> Iterator[Unit]:
     elif unit.content is None and os.path.exists(unit.source) and not os.path.isfile(unit.source):
         with open(unit.source, "rb") as pipe:  # it can be read only once, and only here
             unit = unit._replace(content=pipe.read())
+    elif is_url(unit.source) and unit.source.lower().endswith(tuple(x9.SUFFIXES)):
+        with suppress(InputError):  # the worker will meet it again, and report it
+            unit = unit._replace(content=remote.fetched(unit.source))
     if isinstance(unit.content, InputError | x9.Item):
         yield unit
         return

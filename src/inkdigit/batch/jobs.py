@@ -10,7 +10,8 @@ from typing import Any, Literal
 from inkdigit.batch.inputs import Unit
 from inkdigit.documents import x9
 from inkdigit.errors import InputError
-from inkdigit.fields import Amount, Field
+from inkdigit.fields import Amount, Date, Field
+from inkdigit.fields.micr import Micr
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import SUFFIXES, each_page
 from inkdigit.reader import DEFAULT_MAX_ERROR, Reader, role_for
@@ -36,6 +37,14 @@ class Job:
     def suffixes(self) -> frozenset[str]:
         return SUFFIXES | x9.SUFFIXES if self.command == "cheque" else SUFFIXES
 
+    def anywhere(self) -> "Job":
+        """For workers with another working folder."""
+        return replace(
+            self,
+            models=tuple(path.resolve() for path in self.models),
+            layout=self.layout and self.layout.resolve(),
+        )
+
     def failed(self, source: str, page: int, error: InputError) -> Record:
         kind = Reading if self.command in ("read", "find") else Document
         return kind.failed(source, page, error)
@@ -46,7 +55,9 @@ class StartedJob:
 
     def __init__(self, job: Job) -> None:
         self.job, self.reader = job, Reader(job.models, job.max_error, any_angle=job.any_angle)
-        self.field_names: tuple[str, ...] = ()  # of each document; none where records are readings
+        # Of each document, with None for a tick box. Empty where records are readings.
+        self.fields: dict[str, Field | None] = {}
+        self.required: list[str] = []
         self.pages_stand_alone = True
         self._read: Callable[[Pages, Unit], Iterable[Record]] = getattr(
             self, f"_start_{job.command}"
@@ -58,13 +69,14 @@ class StartedJob:
         roles = ("line", "detector") if job.command in ("find", "cheque") else (role_for(field),)
         return {
             "command": job.command,
-            "field": {"kind": type(field).__name__.lower(), **field.__getstate__()},
+            "field": _described(field),
+            "fields": {name: _described(each) for name, each in self.fields.items()},
             "max_error": job.max_error,
             "any_angle": job.any_angle,
             "models": [self.reader.model(role).label for role in roles],
             "layout": job.layout and hashlib.sha256(job.layout.read_bytes()).hexdigest(),
             "review_above": None if job.review_above is None else str(job.review_above),
-            "required": sorted(job.required),
+            "required": self.required,
         }
 
     def records(self, unit: Unit) -> Iterator[Record]:
@@ -95,7 +107,8 @@ class StartedJob:
 
         assert self.job.layout is not None
         forms = FormReader(self.job.layout, self.reader)
-        self.field_names = tuple(place.name for place in forms.layout.places)
+        self.fields = {place.name: place.field for place in forms.layout.places}
+        self.required = [place.name for place in forms.layout.places if place.required]
         self.pages_stand_alone = len(forms.layout.references) == 1
         return lambda pages, unit: forms.read_pages(pages, unit.source)
 
@@ -105,7 +118,10 @@ class StartedJob:
         job = self.job
         assert isinstance(job.field, Amount)
         cheques = ChequeReader(self.reader, job.field, job.review_above, job.required, job.layout)
-        self.field_names = FIELDS
+        self.fields = dict(
+            zip(FIELDS, (job.field, Date(locale=job.field.locale), Micr()), strict=True)
+        )
+        self.required = sorted(cheques.required)
 
         def read(pages: Pages, unit: Unit) -> Iterator[Document]:
             for number, page in pages:
@@ -121,9 +137,18 @@ class StartedJob:
         return read
 
 
+def _described(field: Field | None) -> dict[str, Any]:
+    if field is None:
+        return {"kind": "tick"}
+    return {"kind": type(field).__name__.lower(), **field.__getstate__()}
+
+
 def _pages(unit: Unit) -> Pages:
     if isinstance(unit.content, InputError):
         return [(unit.first, unit.content)]
     if isinstance(unit.content, x9.Item):
         return [(unit.first, unit.content.front())]
-    return each_page(unit.source if unit.content is None else unit.content, unit.first, unit.last)
+    try:
+        return each_page(unit.opened(), unit.first, unit.last)
+    except InputError as error:
+        return [(unit.first, error)]

@@ -10,7 +10,7 @@ from inkdigit.batch.formats import Format
 from inkdigit.batch.inputs import Unit, files_in, split
 from inkdigit.batch.jobs import Job, StartedJob
 from inkdigit.batch.results import Done, Tally, encoded
-from inkdigit.batch.workers import in_order
+from inkdigit.batch.workers import locally, on_cluster
 from inkdigit.errors import UsageError
 
 Expected = Callable[[str], Mapping[int, Decimal]]
@@ -34,11 +34,14 @@ def run(
     form: Format,
     output: IO[bytes],
     done: Done,
-    workers: int,
+    workers: int | str,
     progress: Callable[[int, int], None],
     expected: Expected | None = None,
 ) -> Tally:
-    """`progress` hears how many files have been taken up and how many records written."""
+    """`workers` is a count of processes, or a cluster's address.
+
+    `progress` hears how many files have been taken up and how many records written.
+    """
     taken = 0
 
     def units() -> Iterator[Unit]:
@@ -56,7 +59,11 @@ def run(
             yield from split(unit, started.job.command == "cheque", started.pages_stand_alone)
 
     tally, flushed = done.tally, time.monotonic()
-    with closing(in_order(started, units(), form, workers, files - len(done.sources))) as rows:
+    if isinstance(workers, str):
+        rows = on_cluster(started, units(), form, workers)
+    else:
+        rows = locally(started, units(), form, workers, files - len(done.sources))
+    with closing(rows):
         for line, status, amount in rows:
             output.write(encoded(line))
             tally.add(status, amount)

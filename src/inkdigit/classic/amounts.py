@@ -13,6 +13,7 @@ from inkdigit.calibration import Calibration
 from inkdigit.classic import preprocess, segment
 from inkdigit.classic.distances import DirectionalDistanceDistribution
 from inkdigit.classic.pairwise import PairwiseSVC
+from inkdigit.classic.pipelines import loaded_pipeline
 from inkdigit.classic.rules import JUNK, apply_rules
 from inkdigit.classic.segment import Segment
 from inkdigit.errors import ModelError
@@ -33,7 +34,6 @@ _MOST_SEGMENTS = 80
 _TRANSITIONS = np.log([[0.72, 0.22, 0.06], [0.9, 0.02, 0.08], [0.55, 0.05, 0.4], [0.6, 0.02, 0.38]])
 # The rules ask after classes that a classifier of digits alone lacks.
 _NEVER = dict.fromkeys((",", ".", JUNK), 0.0)
-_TRUSTED = [f"{PairwiseSVC.__module__}.{PairwiseSVC.__name__}"]
 
 
 def region_of_interest(cheque: Grey) -> Grey:
@@ -65,22 +65,22 @@ def as_model(classifier: Pipeline, split: str = "components") -> ModelFile:
         alphabet=ALPHABET,
         preparation={"split": split},
         calibration=Calibration(thresholds=()),
-        engine="svm",
+        engine="sklearn",
     )
 
 
 class SvmRecogniser:
     def __init__(self, model: ModelFile) -> None:
         self.name, self.alphabet, self.calibration = model.label, ALPHABET, model.calibration
-        ways = (self._by_components, self._by_drop_fall, self._by_viterbi)
-        try:
-            self._classifier = skops.io.loads(model.network, trusted=_TRUSTED)
-            self._split = dict(zip(SPLITS, ways, strict=True))[model.preparation["split"]]
-            self._classes: list[str] = self._classifier.classes_.tolist()
-        except Exception as error:  # skops, zipfile and json each fail in several ways
-            raise ModelError(
-                f"model {model.name} is damaged or holds more than an SVM ({error})"
-            ) from error
+        self._classifier = loaded_pipeline(model)
+        self._classes: list[str] = self._classifier.classes_.tolist()
+        if (split := model.preparation.get("split")) not in SPLITS or set(self._classes) - set(
+            CLASSES
+        ):
+            raise ModelError(f"model {model.name} is damaged: it is not an amount reader")
+        self._split = (self._by_components, self._by_drop_fall, self._by_viterbi)[
+            SPLITS.index(split)
+        ]
         self._is_digit = np.array([label in tuple(DIGITS) for label in self._classes])
 
     def look(self, image: Grey) -> View:

@@ -51,7 +51,9 @@ class PairwiseSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Grey, y: Grey, seen: Grey) -> Self:
         self.classes_, self.class_counts_ = np.unique(seen, return_counts=True)
         weights = compute_class_weight(self.class_weight, classes=self.classes_, y=seen)
-        svc = SVC(C=self.C, gamma=self.gamma, class_weight=dict(enumerate(weights)))
+        svc = SVC(
+            C=self.C, gamma=self.gamma, class_weight=dict(enumerate(weights)), cache_size=1000
+        )
         labels = np.searchsorted(self.classes_, y)
         if len(X) <= _LARGEST_GRAM:
             svc.set_params(kernel="precomputed").fit(rbf_kernel(X, gamma=self.gamma), labels)

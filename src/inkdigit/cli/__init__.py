@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from inkdigit import __version__
-from inkdigit.cli import measuring, reading, studying
+from inkdigit.cli import measuring, reading, serving, studying
 from inkdigit.cli.console import say
 from inkdigit.errors import InkdigitError
 
@@ -25,6 +25,7 @@ for measure in (measuring.evaluate, measuring.calibrate, measuring.train):
 
 
 app.command()(studying.study)
+app.command()(serving.serve)
 
 
 def _show_version(wanted: bool) -> None:

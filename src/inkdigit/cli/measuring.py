@@ -29,7 +29,7 @@ def _check_writable(path: Path, overwrite: bool) -> None:
 
 
 def _trials(given: dict[str, Any]) -> tuple["Reader", list["Trial"]]:
-    from inkdigit.batch.workers import tune_process
+    from inkdigit.batch.pools import tune_process
     from inkdigit.evaluation.trials import trials_of
     from inkdigit.reader import Reader
 

@@ -42,6 +42,10 @@ Models = Annotated[
 ]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="all cores")]
 
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+
 Format = Annotated[
     Literal["table", "jsonl", "csv"] | None,
     _output("--format", help="By default a table, or what --out ends in."),

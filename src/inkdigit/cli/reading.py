@@ -44,6 +44,7 @@ def _fields_command(command: "Command", summary: str) -> Any:
         max_error: o.MaxError = 0.01,
         model: o.Models = None,
         workers: o.Workers = None,
+        cluster: o.Cluster = None,
         format: o.Format = None,
         out: o.Out = None,
         resume: o.Resume = False,
@@ -82,6 +83,7 @@ def cheque(
     max_error: o.MaxError = 0.01,
     model: o.Models = None,
     workers: o.Workers = None,
+    cluster: o.Cluster = None,
     format: o.Format = None,
     out: o.Out = None,
     resume: o.Resume = False,
@@ -103,6 +105,7 @@ def form(
     max_error: o.MaxError = 0.01,
     model: o.Models = None,
     workers: o.Workers = None,
+    cluster: o.Cluster = None,
     format: o.Format = None,
     out: o.Out = None,
     resume: o.Resume = False,
@@ -128,9 +131,9 @@ def _format_name(given: dict[str, Any]) -> "FormatName":
 
 
 def _run(command: "Command", given: dict[str, Any]) -> None:
-    from inkdigit.batch import formats, jobs, results, run, workers
+    from inkdigit.batch import formats, jobs, pools, results, run
 
-    workers.tune_process()
+    pools.tune_process()
     field, name = (
         field_from(given, "amount" if command == "cheque" else "number"),
         _format_name(given),
@@ -153,13 +156,15 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
     )
     started, files = jobs.StartedJob(job), run.count_files(job, paths)
     form = formats.Format(
-        name, started.field_names, formats.CHEQUE_DETAILS if command == "cheque" else ()
+        name, tuple(started.fields), formats.CHEQUE_DETAILS if command == "cheque" else ()
     )
     if started.reader.threshold(field) > 1:
         say(
             f"This model's calibration cannot vouch for an error rate of {job.max_error}, "
             "so all goes to review."
         )
+    if job.annotate and given["cluster"]:
+        raise UsageError("--annotate would leave its pictures on the cluster's machines")
     if job.annotate:
         job.annotate.mkdir(parents=True, exist_ok=True)
     try:
@@ -182,8 +187,8 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
                 rate = (written - earlier) / (time.monotonic() - begun)
                 update(taken / files, f"{written} records, {rate:.0f} a second")
 
-            count = given["workers"] or workers.usable_cores()
-            tally = run.run(started, paths, files, form, output, done, count, progress, expected)
+            workers = given["cluster"] or given["workers"] or pools.usable_cores()
+            tally = run.run(started, paths, files, form, output, done, workers, progress, expected)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(_CLOSED_PIPE) from None
@@ -197,14 +202,12 @@ def _cheque_checks(given: dict[str, Any], field: "Field") -> tuple[Any, Any]:
     limit, expected = given.get("review_above"), given.get("expected")
     if limit is None and expected is None:
         return None, None
+    from inkdigit.documents.cheque import parsed_amount
     from inkdigit.evaluation.labels import ExpectedAmounts
     from inkdigit.fields import Amount
 
     assert isinstance(field, Amount)
-    amount = None if limit is None else Amount(locale=field.locale).parse(limit)
-    if limit is not None and amount is None:
-        raise UsageError(f"--review-above needs an amount such as 50000, not {limit!r}")
-    return amount, expected and ExpectedAmounts(expected, field)
+    return parsed_amount(limit, field), expected and ExpectedAmounts(expected, field)
 
 
 def _summarise(tally: "Tally", command: "Command") -> None:

@@ -125,6 +125,14 @@ class ChequeReader:
             yield "above_limit"
 
 
+def parsed_amount(text: str | None, like: Amount) -> Decimal | None:
+    """An amount that a user typed, in the same locale but free of its limits."""
+    amount = None if text is None else replace(like, range=None).parse(text)
+    if text is not None and not isinstance(amount, Decimal):
+        raise UsageError(f"expected an amount such as 50000, not {text!r}")
+    return amount if isinstance(amount, Decimal) else None
+
+
 def _check_layout(layout: Layout) -> None:
     names = {place.name for place in layout.places}
     if not names or names - set(FIELDS):

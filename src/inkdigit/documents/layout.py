@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from inkdigit.errors import InputError, UsageError
 from inkdigit.fields import Field, make_field
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import each_page
+from inkdigit.imaging.load import Source, each_page
 
 FORMAT_VERSION = 1
 _MOST_PAGES, _MOST_PLACES = 50, 5000
@@ -40,12 +41,14 @@ def load_layout(source: LayoutSource) -> Layout:
         return source
     path = Path(source)
     try:
-        return _layout(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
+        return parsed_layout(
+            path.read_text("utf-8-sig"), lambda name: path.parent / name.replace("\\", "/")
+        )
     except OSError as error:
         raise UsageError(f"cannot open layout {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"layout {path} is not UTF-8 text: save it as UTF-8") from error
-    except (tomllib.TOMLDecodeError, UsageError, RecursionError) as error:
+    except UsageError as error:
         raise UsageError(f"layout {path}: {error}") from error
 
 
@@ -56,7 +59,11 @@ def _count(table: dict[str, Any], key: str, most: int) -> int:
     return count
 
 
-def _layout(table: dict[str, Any], folder: Path) -> Layout:
+def parsed_layout(text: str, reference_named: Callable[[str], Source]) -> Layout:
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(str(error)) from error
     version = table.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise UsageError(
@@ -78,7 +85,7 @@ def _layout(table: dict[str, Any], folder: Path) -> Layout:
         raise UsageError("it names no fields: add a table such as [fields.total] with a box")
     references = []
     for name in names:
-        for _, page in each_page(folder / name.replace("\\", "/"), last=_MOST_PAGES + 1):
+        for _, page in each_page(reference_named(name), last=_MOST_PAGES + 1):
             if isinstance(page, InputError):
                 raise UsageError(f"reference {name}: {page}")
             references.append(page)

@@ -125,3 +125,15 @@ def items(source: Source) -> Iterator[Item]:
 def item_numbered(source: Source, number: int) -> Item:
     found = (item for item in items(source) if item.number == number or item.fatal)
     return next(found, Item(number, InputError("no_such_page", f"there is no item {number}")))
+
+
+def page_or_front(source: Source, number: int) -> Grey:
+    """The picture that a record came from, be it a page or an item. Raises `InputError`."""
+    picture = (
+        item_numbered(source, number).front()
+        if is_cash_letter(source)
+        else load_page(source, number)
+    )
+    if isinstance(picture, InputError):
+        raise picture
+    return picture

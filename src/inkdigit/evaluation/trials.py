@@ -56,10 +56,10 @@ def _are_cheques(files: list[Path], reader: Reader) -> bool:
 
 def pictures_of(reading: Reading) -> Grey | None:
     """The page that a reading came from."""
-    if x9.is_cash_letter(reading.source):
-        front = x9.item_numbered(reading.source, reading.page).front()
-        return None if isinstance(front, InputError) else front
-    return load_page(reading.source, reading.page)
+    try:
+        return x9.page_or_front(reading.source, reading.page)
+    except InputError:
+        return None
 
 
 def image_of(example: Example) -> Grey:

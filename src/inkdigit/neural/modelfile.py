@@ -34,7 +34,7 @@ class ModelFile:
     preparation: dict[str, Any] = field(default_factory=dict)
     calibration: Calibration = field(default_factory=Calibration)
     provenance: dict[str, Any] = field(default_factory=dict)
-    engine: str = "onnx"  # or "svm", whose network is a skops file
+    engine: str = "onnx"  # or "sklearn", whose network is a skops file
 
     @property
     def label(self) -> str:
@@ -43,15 +43,21 @@ class ModelFile:
         return f"{self.name}@{hashlib.sha256(self.network + settings.encode()).hexdigest()[:12]}"
 
     def save(self, path: Path) -> None:
+        with replacing(path) as partial:
+            partial.write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         description: dict[str, Any] = {"format_version": FORMAT_VERSION, **asdict(self)}
         members = {
             "network": description.pop("network"),
             "weights.npz": description.pop("weights"),
         }
         members["model.json"] = json.dumps(description, indent=1)
-        with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
             for name, content in members.items():
                 archive.writestr(zipfile.ZipInfo(name), content)
+        return file.getvalue()
 
     def session(self) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
@@ -75,6 +81,10 @@ def load_model(path: str | os.PathLike[str]) -> ModelFile:
             content = file.read(_LARGEST)
     except OSError as error:
         raise ModelError(f"cannot open model {path}: {error.strerror}") from error
+    return parsed_model(content, os.fspath(path))
+
+
+def parsed_model(content: bytes, path: str) -> ModelFile:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST:

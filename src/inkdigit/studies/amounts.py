@@ -41,11 +41,10 @@ def _mnist(study: Study) -> None:
     def features(part: Labelled) -> Grey:
         return segment_features([preprocess.trim(image > 100) for image in part.images], 20)
 
-    count = study.size(15_000, 60_000)
-    train, test = Labelled(*(part[:count] for part in study.data.mnist())), study.data.mnist("t10k")
+    train, test = study.data.mnist(), study.data.mnist("t10k")
     classifier = make_classifier().fit(features(train), train.labels)
     study.figure(
-        f"MNIST, trained on {len(train.labels):,}",
+        "MNIST",
         classifier.score(features(test), test.labels),
         0.9841,
     )
@@ -67,6 +66,15 @@ def _classes(study: Study) -> None:
         )
         study.figure(f"114 classes, 3-fold, {name}", np.mean(answers == labels), original)
     study.confusion("confusion", "114 classes", labels, answers)
+    order = np.random.default_rng(SEED).permutation(len(labels))
+    held_out, curve = order[: len(order) // 10], {}
+    for count in (len(order) // 8, len(order) // 4, len(order) // 2, len(order) - len(held_out)):
+        fitted = make_classifier().fit(features[order[-count:]], labels[order[-count:]])
+        curve[count] = fitted.score(features[held_out], labels[held_out])
+        study.figure(f"114 classes, trained on {count:,}", curve[count])
+    study.sweep(
+        "learning", "114 classes against the size of the sample", "Segments", {"SVM": curve}
+    )
     begun = time.monotonic()
     classifier = make_classifier().fit(features, labels)
     study.note(

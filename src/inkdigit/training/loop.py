@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from inkdigit.batch.workers import usable_cores
+from inkdigit.batch.pools import usable_cores
 from inkdigit.files import replacing
 
 # Batches are named tuples of tensors, the pictures first. The argument is a seed.

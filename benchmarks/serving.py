@@ -1,0 +1,111 @@
+"""The HTTP API under load on loopback, and how soon Review has the next field."""
+
+import asyncio
+import http.client
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from harness import row, table
+
+CLIENTS, ROUNDS, REQUESTS_A_ROUND = 8, 5, 10_000
+
+
+@contextmanager
+def server(*options):
+    command = [sys.executable, "-m", "inkdigit", "serve", "--port", "0", *map(str, options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield int(re.search(r":(\d+)/", process.stdout.readline())[1]), process
+        finally:
+            process.terminate()
+
+
+def post(port, path, body, kind="application/octet-stream"):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+    connection.request("GET" if body is None else "POST", path, body, {"content-type": kind})
+    answer = json.load(connection.getresponse())
+    connection.close()
+    return answer
+
+
+async def client(port, requests, waits):
+    incoming, outgoing = await asyncio.open_connection("127.0.0.1", port)
+    for request in requests:
+        begun = time.perf_counter()
+        outgoing.write(request)
+        head = await incoming.readuntil(b"\r\n\r\n")
+        await incoming.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+        assert head.startswith(b"HTTP/1.1 200"), head
+        waits.append(time.perf_counter() - begun)
+    outgoing.close()
+
+
+async def load(data, port, process):
+    requests = []
+    for name, kind in (
+        ("amounts", "amount"),
+        ("cents", "amount"),
+        ("cells", "number"),
+        ("wagons", "digits"),
+    ):
+        for path in (data / name / "dev").glob("*.??g"):
+            body = path.read_bytes()
+            head = f"POST /v1/read?field={kind} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-length: {len(body)}\r\n\r\n"
+            requests.append(head.encode() + body)
+    random = np.random.default_rng(0)
+    table("Requests so far", "Fields a second", "99% within, ms", "Server memory, MB")
+    for turn in range(1, ROUNDS + 1):
+        some, waits, begun = (
+            (requests[i] for i in random.integers(len(requests), size=REQUESTS_A_ROUND)),
+            [],
+            time.perf_counter(),
+        )
+        await asyncio.wait_for(
+            asyncio.gather(*(client(port, some, waits) for _ in range(CLIENTS))), 120
+        )
+        memory = int(
+            re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+        )
+        rate = REQUESTS_A_ROUND / (time.perf_counter() - begun)
+        row(
+            turn * REQUESTS_A_ROUND,
+            f"{rate:.0f}",
+            f"{1000 * np.percentile(waits, 99):.0f}",
+            memory // 1024,
+        )
+
+
+def review(data):
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder, "cheques.jsonl")
+        subprocess.run(
+            [sys.executable, "-m", "inkdigit", "cheque", data / "cheques/dev", "--out", results],
+            check=True,
+        )
+        with server("--review", results, "--sample", 1) as (port, _):
+            tab, waits = {"tab": "benchmark", "who": "benchmark", "typed": "1"}, []
+            upcoming = post(port, "/ui/review/next", json.dumps(tab), "application/json")["next"]
+            while len(upcoming) > 1:
+                begun = time.perf_counter()
+                upcoming = post(
+                    port, f"/ui/review/fields/{upcoming[0]}", json.dumps(tab), "application/json"
+                )["next"]
+                post(port, f"/ui/review/fields/{upcoming[0]}", None)
+                waits.append(1000 * (time.perf_counter() - begun))
+    table("Review: store a decision and fetch the next cheque", "Median, ms", "Worst, ms")
+    row(f"{len(waits)} cheques", f"{np.median(waits):.0f}", f"{max(waits):.0f}")
+
+
+if __name__ == "__main__":
+    data = Path(sys.argv[1])
+    with server() as (port, process):
+        post(port, "/v1/health", None)
+        asyncio.run(load(data, port, process))
+    review(data)

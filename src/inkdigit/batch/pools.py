@@ -1,0 +1,128 @@
+"""Where work runs: local processes or a Dask cluster, each behind an `Executor`."""
+
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import cv2
+from PIL import Image
+
+from inkdigit.errors import InkdigitError, UsageError, needing_extra
+
+
+class Pool(Protocol):
+    size: int  # how many pieces of work run at once
+    died: tuple[type[BaseException], ...]  # what a future raises if its work killed its worker
+    patience: float | None  # seconds to wait for a piece of work, beyond those for its pages
+
+    def executor(self) -> Executor: ...
+
+    def reset(self) -> None:
+        """Drop all work in flight. The next `executor` starts afresh."""
+
+
+def tune_process() -> None:
+    """Settings for a process of our own, which a library may not impose on its host."""
+    cv2.setNumThreads(0)
+    # Size is checked against our own limit, and damage is reported in the record.
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    warnings.filterwarnings("ignore", module="PIL")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """Ctrl-C must not catch a process half started. Workers inherit the block and keep it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _become_worker() -> None:
+    import multiprocessing
+
+    def die_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=die_with_parent, daemon=True).start()
+    tune_process()
+
+
+class LocalPool:
+    died: tuple[type[BaseException], ...] = (BrokenExecutor,)
+    patience: float | None = 120
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._executor: Executor | None = None
+
+    def executor(self) -> Executor:
+        if self._executor is None:
+            import multiprocessing
+            from concurrent.futures import ProcessPoolExecutor
+
+            self._executor = ProcessPoolExecutor(
+                self.size, multiprocessing.get_context("spawn"), _become_worker
+            )
+        return self._executor
+
+    def reset(self) -> None:
+        if self._executor is not None:
+            # Python has no public way to do this before 3.14.
+            for process in list(self._executor._processes.values()):  # type: ignore[attr-defined]
+                process.kill()
+            self._executor.shutdown(wait=False, cancel_futures=True)
+            self._executor = None
+
+
+class ClusterPool:
+    """Dask itself moves a dead worker's work to another."""
+
+    patience: float | None = None  # work may be queued behind other people's
+
+    def __init__(self, address: str) -> None:
+        with needing_extra("cluster", "--cluster"):
+            import distributed
+        try:
+            self._client = distributed.Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
+        self.size = sum(self._client.nthreads().values())
+        if not self.size:
+            raise UsageError(f"the cluster at {address} has no workers")
+        self.died: tuple[type[BaseException], ...] = (distributed.KilledWorker,)
+        self._executor: Executor = self._client.get_executor(pure=False)
+
+    def require_everywhere(self, function: Callable[[], Any], wanted: Any) -> None:
+        for worker, got in self._client.run(function, on_error="return").items():
+            if got != wanted:
+                raise InkdigitError(
+                    f"worker {worker} lacks this inkdigit, its models or its layout: {got}"
+                )
+        self._client.run(tune_process)
+
+    def executor(self) -> Executor:
+        return self._executor
+
+    def reset(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._client.close()

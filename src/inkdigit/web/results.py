@@ -1,0 +1,82 @@
+"""A results file opened for review: its fields, their grammars and their pictures."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from inkdigit.batch.formats import CHEQUE_DETAILS, Format
+from inkdigit.batch.results import stored_settings
+from inkdigit.batch.stored import stored_records
+from inkdigit.documents import x9
+from inkdigit.errors import UsageError
+from inkdigit.fields import Field, make_field
+from inkdigit.fields.micr import Micr
+from inkdigit.imaging.line import Grey
+from inkdigit.reading import Document, Reading, Record
+
+
+class Entry(NamedTuple):
+    """A field that a person could be shown."""
+
+    record: int
+    name: str  # empty where the record is itself a reading
+    reading: Reading
+
+    @property
+    def key(self) -> str:
+        """Tells whether a decision still belongs to this field."""
+        reading = self.reading
+        identity = [self.record, self.name, reading.source, reading.page, reading.text, reading.box]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
+
+
+def _grammar(kind: str, **options: Any) -> Field | None:
+    return None if kind == "tick" else Micr() if kind == "micr" else make_field(kind, **options)
+
+
+class Results:
+    def __init__(self, path: Path) -> None:
+        self.path, settings = path, stored_settings(path)
+        if settings["format"] == "table":
+            raise UsageError(f"only .jsonl and .csv results can be reviewed, and {path} is a table")
+        self.command: str = settings["command"]
+        self.required: list[str] = settings["required"]
+        self._folder, self._cheques = Path(settings["folder"]), self.command == "cheque"
+        described = settings["fields"] or {"": settings["field"]}
+        # None for a tick box.
+        self.grammars = {name: _grammar(**options) for name, options in described.items()}
+        self.format = Format(
+            settings["format"], tuple(settings["fields"]), CHEQUE_DETAILS if self._cheques else ()
+        )
+        self.page = lru_cache(maxsize=4)(self._page)
+
+    def records(self) -> Iterator[Record]:
+        return (record for _, record in stored_records(self.path, self.format.name) if record)
+
+    def entries(self) -> Iterator[Entry]:
+        for index, record in enumerate(self.records()):
+            if not isinstance(record, Document):
+                fields = {"": record}
+            else:
+                fields = {
+                    n: r
+                    for n, r in record.fields.items()
+                    if n in self.required or not self._cheques
+                }
+                if record.status == "review" and all(r.status != "review" for r in fields.values()):
+                    fields = {
+                        name: reading.doubted(*record.reasons) for name, reading in fields.items()
+                    }
+            for name, reading in fields.items():
+                if reading.status != "error" and "page_missing" not in reading.reasons:
+                    yield Entry(index, name, reading)
+
+    def _page(self, source: str, number: int) -> Grey:
+        """Only ever called with a source from the results. Raises `InputError`."""
+        moved = self.path.parent / source
+        return x9.page_or_front(
+            self._folder / source if (self._folder / source).exists() else moved, number
+        )

@@ -1,0 +1,45 @@
+"""Getting pictures into and out of requests. Nothing is kept."""
+
+import base64
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import anyio
+import cv2
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+
+from inkdigit.errors import UsageError
+from inkdigit.imaging.line import Grey, scaled
+
+T = TypeVar("T")
+
+
+class Upload(NamedTuple):
+    name: str
+    content: bytes
+
+
+async def uploads(request: Request, count: int = 1) -> list[Upload]:
+    """The body itself, or the files of a multipart form in their order."""
+    if not request.headers.get("content-type", "").startswith("multipart/form-data"):
+        found = [Upload("<upload>", await request.body())]
+    else:
+        async with request.form(max_files=count, max_fields=20) as form:
+            files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
+            found = [Upload(file.filename or "<upload>", await file.read()) for file in files]
+    if len(found) != count:
+        raise UsageError(
+            f"expected {count} file{'s' * (count > 1)} in the request, not {len(found)}"
+        )
+    return found
+
+
+async def computed(request: Request, work: Callable[[], T]) -> T:
+    """Off the event loop, and only a few at a time, since a decoded page can be large."""
+    return await anyio.to_thread.run_sync(work, limiter=request.app.state.limiter)
+
+
+def data_url(image: Grey, longest_side: int = 1600, suffix: str = ".jpeg") -> str:
+    encoded = cv2.imencode(suffix, scaled(image, min(1, longest_side / max(image.shape))))[1]
+    return f"data:image/{suffix[1:]};base64,{base64.b64encode(encoded.tobytes()).decode()}"
