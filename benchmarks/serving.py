@@ -57,7 +57,8 @@ async def load(data, port, process):
     ):
         for path in (data / name / "dev").glob("*.??g"):
             body = path.read_bytes()
-            head = f"POST /v1/read?field={kind} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-length: {len(body)}\r\n\r\n"
+            head = f"POST /v1/read?field={kind} HTTP/1.1\r\nhost: 127.0.0.1\r\n"
+            head += f"content-length: {len(body)}\r\n\r\n"
             requests.append(head.encode() + body)
     random = np.random.default_rng(0)
     table("Requests so far", "Fields a second", "99% within, ms", "Server memory, MB")

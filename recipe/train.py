@@ -24,7 +24,7 @@ from inkdigit.training.synth.canvas import Inks
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.materials import load_materials
 
-STEPS = {"line": 62_000, "detector": 23_000, "character": 6_000}
+STEPS = {"line": 60_500, "detector": 23_000, "character": 6_000}
 CALIBRATION_FIELDS = {
     "cells": Number(),
     "marks": Digits(),

@@ -147,7 +147,7 @@ def test_digits_are_found_in_a_photo(find, light_on_dark):
     ],
 )
 def test_rules(seen, ruled):
-    """`?` is doubtful junk, `v` a low stroke taken for a 1, and `^` a tall one taken for a comma."""
+    """`?` is doubtful junk, `v` a low stroke taken for a 1, `^` a tall one taken for a comma."""
     special = {"?": {JUNK: 0.6, ".": 0.3}, "v": {"1": 1}, "^": {",": 1}}
     probabilities = [{JUNK: 0, ".": 0, ",": 0} | special.get(c, {c: 1}) for c in seen]
     segments = [

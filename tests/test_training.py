@@ -1,5 +1,6 @@
 import datetime
 import itertools
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -28,6 +29,12 @@ def test_the_generator_is_seeded_and_keeps_to_the_alphabet():
         assert np.array_equal(first.image, again.image) and set(first.spelling) <= set(
             LINE_ALPHABET
         )
+
+
+def test_materials_reach_a_spawned_process():
+    copy = pickle.loads(pickle.dumps(specimens.materials()))
+    ours, theirs = (lines.draw_line(m, Chance(1), "print") for m in (specimens.materials(), copy))
+    assert np.array_equal(ours.image, theirs.image)
 
 
 def test_the_amount_grammar_takes_what_the_generator_writes():

@@ -6,10 +6,11 @@ from contextlib import closing, contextmanager
 
 import httpx
 import pytest
-from conftest import EXAMPLES, csv_rows, records, run, serving
+from conftest import EXAMPLES, csv_rows, records, run, save, serving
 
 import inkdigit
 from inkdigit.evaluation.labels import load_examples
+from inkdigit.training.synth import specimens
 from inkdigit.web.guard import LARGEST_BODY
 
 AMOUNT = EXAMPLES / "amounts/us-point.png"
@@ -171,6 +172,13 @@ def test_a_review_from_start_to_export(tmp_path):
     assert rows[:2] == [("6.40", "reviewer a", 1, 0), ("640", "reviewer a", 1, 1)]
     run("read", "in/uk.png", "--out", "out.jsonl", "--overwrite", cwd=tmp_path)
     assert "has changed" in run("serve", "--review", tmp_path / "out.jsonl", timeout=60).stderr
+
+
+def test_confirming_an_ambiguous_form_settles_nothing(tmp_path):
+    run("read", save(specimens.field("2.500"), tmp_path / "a.png"), "--out", tmp_path / "out.jsonl")
+    with client_of("--review", tmp_path / "out.jsonl") as client:
+        assert "two meanings" in decide(client, "a", "2.500")[1].text
+        assert decide(client, "a", "2.5")[1].json()["done"] == 1
 
 
 def test_a_form_is_reviewed_by_its_own_grammars(tmp_path):

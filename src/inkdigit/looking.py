@@ -12,7 +12,8 @@ from inkdigit.imaging.line import Grey
 from inkdigit.reading import Box, Character, Value
 from inkdigit.recognition import Recogniser, View
 
-_SURE = 0.98  # above this score, one look is enough
+_SURE = 0.8  # above this score, one look is enough
+_SURE_ON_A_PAGE = 0.98  # beside decoding and searching a page, another look costs little
 _SMALL = 0.3  # writing under this share of the crop's height is always looked at closer
 _SEEN_WHOLE = 64  # pixels; in a taller crop, fine writing can vanish when it is scaled down
 _HOPELESS = 1e-4
@@ -98,6 +99,7 @@ def weigh(
         outcome = search(view.probabilities, recogniser.alphabet, field)
         return _Look(view, outcome, strip, len(picture) / strip.height)
 
+    sure = _SURE if within is None else _SURE_ON_A_PAGE
     if within is None:
         crop, within = image, Strip.of_box(0, 0, image.shape[1], image.shape[0])
     else:
@@ -122,7 +124,7 @@ def weigh(
         faults |= {name: max(p, faults.get(name, 0)) for name, p in seen if name != "clipped"}
         if first.empty:
             faults["unread_ink"] = 1.0
-    if _HOPELESS < first.score < _SURE and (writing := first.writing):
+    if _HOPELESS < first.score < sure and (writing := first.writing):
         looks.append(look_at(_closer(writing, first)))
     if len(looks) == 1:
         return Evidence(looks[0].outcome.candidates, looks[0].outcome.as_seen, faults, looks)

@@ -17,15 +17,15 @@ _RIVAL = 0.9  # of the best score: another value, another way up, reads about as
 
 
 def strips_around_ink(image: Grey) -> list[Strip]:
-    """Level strips round the ink at each likely angle: all round for a digit, two ways for a line."""
+    """Level strips round the ink at each likely angle: all round a digit, along a line."""
     scale = min(1.0, _WORKING_SIDE / max(image.shape))
     small = scaled(image, scale)
     small = cv2.GaussianBlur(small, (3, 3), 0)
     ink = cv2.absdiff(small, np.full_like(small, np.median(small)))
-    y, x = np.nonzero(ink > cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)[0])
-    if len(x) < 3 or ink.max() < 12:
+    rows, columns = np.nonzero(ink > cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)[0])
+    if len(rows) < 3 or ink.max() < 12:
         return []
-    x, y = (x + 0.5) / scale, (y + 0.5) / scale
+    x, y = (np.stack([columns, rows]) + 0.5) / scale
     variances, axes = np.linalg.eigh(np.cov(x, y))
     main = math.atan2(axes[1, 1], axes[0, 1])
     # A lone 1 is long too, so a long shape is also tried upright.
@@ -44,7 +44,7 @@ def strips_around_ink(image: Grey) -> list[Strip]:
 
 
 def best_way_up(strips: list[Strip], weigh: Callable[[Strip], Evidence]) -> Evidence:
-    """The clearest reading. Each other value that reads well some other way up counts against it."""
+    """The clearest reading. Values that read well some other way up count against it."""
     views = [weigh(strip) for strip in strips]
     best_of: dict[tuple[Value, ...], tuple[float, Evidence]] = {}
     for view in views:

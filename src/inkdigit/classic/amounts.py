@@ -37,7 +37,7 @@ _NEVER = dict.fromkeys((",", ".", JUNK), 0.0)
 
 
 def region_of_interest(cheque: Grey) -> Grey:
-    """Where the original study looked on a Malaysian cheque. `inkdigit cheque` does not rely on it."""
+    """Where the original study looked on a Malaysian cheque."""
     rows, columns = cheque.shape
     return cheque[int(0.4 * rows) : int(0.56 * rows), int(0.6 * columns) : int(0.9 * columns)]
 

@@ -19,7 +19,7 @@ TEMPLATES = np.array([dot_pattern(digit) for digit in DIGITS])
 def make_dot_digits(
     n_samples: int = 1000, flip: float = 0.1, random_state: Any = None
 ) -> tuple[Grey, Grey]:
-    """Images shaped (n_samples, 7, 5) in which each dot flips with probability `flip`, and labels."""
+    """Images shaped (n_samples, 7, 5) and labels. Each dot flips with probability `flip`."""
     if not 0 <= flip <= 1:
         raise ValueError(f"flip is a probability, and cannot be {flip}")
     random = check_random_state(random_state)

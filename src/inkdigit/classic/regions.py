@@ -107,7 +107,7 @@ class Size(ImageTransformer):
         height, width = (
             lines.any(axis=1)
             * (lines.shape[1] - lines.argmax(axis=1) - lines[:, ::-1].argmax(axis=1))
-            for lines in (ink.any(axis=2), ink.any(axis=1))
+            for lines in (ink.max(axis=2), ink.max(axis=1))
         )
         return np.column_stack([height, width, width / np.maximum(height, 1)])
 

@@ -20,7 +20,7 @@ _MOST_STEPS = 20_000
 class SVMKNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """SVM-KNN (Zhang, Berg, Maire and Malik, 2006).
 
-    If a query's `n_neighbors` nearest neighbours agree, that is the answer. Otherwise their pairwise
+    If a query's `n_neighbors` nearest neighbours agree, that is the answer. Otherwise their
     distances become a kernel, which for Euclidean distance is the linear one, and one-against-one
     SVMs trained on just those neighbours vote. All the queries' SVMs are solved together.
     """

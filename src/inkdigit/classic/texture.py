@@ -5,9 +5,9 @@ import numpy as np
 from inkdigit.classic.images import ImageTransformer, Shape
 from inkdigit.imaging.line import Grey
 
-_NAMES = """angular_second_moment contrast correlation variance inverse_difference_moment sum_average
-sum_variance sum_entropy entropy difference_variance difference_entropy information_correlation_1
-information_correlation_2 maximal_correlation""".split()
+_NAMES = """angular_second_moment contrast correlation variance inverse_difference_moment
+sum_average sum_variance sum_entropy entropy difference_variance difference_entropy
+information_correlation_1 information_correlation_2 maximal_correlation""".split()
 
 
 def _entropy(p: Grey) -> Grey:

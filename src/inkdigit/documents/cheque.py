@@ -1,27 +1,26 @@
 """A whole cheque: its courtesy amount, date and MICR line."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 
 from inkdigit.documents import x9
+from inkdigit.documents.cheque_fields import ChequeFields
 from inkdigit.documents.form import FormReader, document_status
 from inkdigit.documents.layout import Layout, LayoutSource
-from inkdigit.documents.sheet import Sheet, find_sheet
+from inkdigit.documents.sheet import find_sheet
 from inkdigit.errors import InputError, UsageError
-from inkdigit.fields import Amount, Date, Field
-from inkdigit.fields.micr import Micr, micr_parts
+from inkdigit.fields import Amount, Date
+from inkdigit.fields.micr import micr_parts
 from inkdigit.imaging.geometry import Strip, cut_out
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import Source, each_page, load_page, source_name
-from inkdigit.reader import Reader, Scored, default_reader
+from inkdigit.reader import Reader, default_reader
 from inkdigit.reading import Document, Reading, value_text
 
 FIELDS = ("amount", "date", "micr")
-_MICR = Micr()
-_SURELY_THERE = 0.5
 _NO_FRONT = 0.45
 
 
@@ -101,13 +100,13 @@ class ChequeReader:
             placed = self._form.places(page) if self._form else {}
         except InputError as error:
             return Document.failed(source, number, error), 0.0
-        fields = _Fields(self.reader, page, sheet, placed, source, number)
-        micr = fields.line("micr", _MICR, 0.8, 0.3)
+        fields = ChequeFields(self.reader, page, sheet, placed, source, number)
+        micr = fields.micr()
         details = micr_parts(micr.text)
         country = details.get("country") if micr.confidence > 0.5 else None
         locale = self.amount.locale or (f"en_{country}" if country else None)
-        date = fields.line("date", Date(locale=locale), 0.5, 0.25)
-        amount, score = fields.amount(self.amount)
+        date = fields.date(Date(locale=locale))
+        amount, score = fields.amount(self.amount, date)
         amount = amount.doubted(exposure, *self._objections(amount, expected))
         if expected is not None:
             details["expected"] = value_text(expected) or ""
@@ -137,99 +136,6 @@ def _check_layout(layout: Layout) -> None:
     names = {place.name for place in layout.places}
     if not names or names - set(FIELDS):
         raise UsageError(f"a cheque's layout may name only the fields {', '.join(FIELDS)}")
-
-
-class _Fields:
-    """Reads the fields of one page from where the detector, or a layout, put them."""
-
-    def __init__(
-        self,
-        reader: Reader,
-        page: Grey,
-        sheet: Sheet,
-        placed: Mapping[str, Strip],
-        source: str,
-        number: int,
-    ) -> None:
-        self.reader, self.page, self.sheet, self.placed = reader, page, sheet, placed
-        self.source, self.number = source, number
-
-    def _read(self, field: Field, strip: Strip) -> Scored:
-        return self.reader.scored(self.page, field, self.source, self.number, strip)
-
-    def _missing(self, reason: str) -> Reading:
-        return Reading(
-            self.source, self.number, "review", reasons=(reason,), model=self.reader.recogniser.name
-        )
-
-    def line(self, name: str, field: Field, beside: float, above: float) -> Reading:
-        if name in self.placed:
-            return self._read(field, self.placed[name]).reading
-        found = self.sheet.best(name)
-        if found is None:
-            return self._missing("not_found")
-        return self._read(field, found.strip.padded(beside, above)).reading
-
-    def amount(self, field: Amount) -> Scored:
-        if "amount" in self.placed:
-            return self._read(field, self.placed["amount"])
-        written, box = self.sheet.best("amount"), self.sheet.best("amount_box")
-        if written is None:
-            if box is None:
-                return Scored(self._missing("no_amount_box"), 0.0)
-            reading, score = self._read(field, box.strip.padded(-0.05, -0.04))
-            unsure = (
-                reading.status != "blank"
-                or box.score < _SURELY_THERE
-                or self._runs_off(box.strip, 0)
-            )
-            return Scored(reading.doubted("unclear_extent" if unsure else None), score)
-        strip = written.strip
-        # A crop that loses a digit reads as a clean number, so a wider one must agree with it.
-        wide = _spanning(strip, box.strip if box else None)
-        tries = [
-            self._read(field, strip.padded(0.5, 0.25)),
-            self._read(field, wide.padded(0.25, 0.35)),
-        ]
-        (reading, score), (other, _) = sorted(tries, key=lambda each: -each.score)
-        if other.value != reading.value:
-            score *= 1 - max(other.confidence, 0.1)
-            reading = self.reader.rescored(reading, score)
-        rivals = [
-            other
-            for other, sure in self.sheet.found["amount"][1:]
-            if sure > _SURELY_THERE and not wide.overlaps(other) and self._boxed(other)
-        ]
-        reading = reading.doubted(
-            "unclear_extent"
-            if written.score < _SURELY_THERE or reading.status == "blank"
-            else None,
-            "several_amounts" if rivals else None,
-            "clipped" if self._runs_off(strip, 0.3) else None,
-        )
-        return Scored(reading, score)
-
-    def _boxed(self, strip: Strip) -> bool:
-        return any(
-            strip.overlaps(box)
-            for box, sure in self.sheet.found["amount_box"]
-            if sure > _SURELY_THERE
-        )
-
-    def _runs_off(self, strip: Strip, margin: float) -> bool:
-        corners = np.array(strip.padded(margin, 0).corners())
-        return bool((corners < 0).any() or (corners > self.page.shape[::-1]).any())
-
-
-def _spanning(writing: Strip, box: Strip | None) -> Strip:
-    """The writing's line, out to the ends of its box or else well past its own."""
-    start, end = -writing.length / 2 - writing.height, writing.length / 2 + writing.height
-    if box is not None:
-        along, down = writing.offset_of(box.x, box.y)
-        if abs(down) < box.height and abs(along) < box.length:
-            start = min(start + writing.height / 2, along - box.length / 2)
-            end = max(end - writing.height / 2, along + box.length / 2)
-    return Strip(*writing.point((start + end) / 2), end - start, writing.height, writing.angle)
 
 
 def _exposure(picture: Grey) -> str | None:

@@ -71,12 +71,8 @@ class Finder:
             low = 7 if scale == scales[0] else _BEST_HEIGHTS[0]
             high = np.inf if scale == scales[-1] else _BEST_HEIGHTS[1]
             maps = self.reader.detector.look(page, scale)
-            strips = maps.strips("number")
             # Lines written close together run into one at the usual level, and part at a higher.
-            parted = maps.strips("number", _SURELY_WRITING)
-            strips += [
-                f for f in parted if not any(_alike(f.strip, other.strip) for other in strips)
-            ]
+            strips = maps.strips("number") + maps.strips("number", _SURELY_WRITING)
             found += [f for f in strips if low <= f.strip.height * scale <= high and f.score > 0.33]
         return found
 
@@ -94,7 +90,13 @@ class Finder:
 
 
 def _alike(a: Strip, b: Strip) -> bool:
-    return max(abs(a.x - b.x), abs(a.length - b.length) / 2, 3 * abs(a.y - b.y)) < 0.4 * a.height
+    apart = max(
+        abs(a.x - b.x),
+        abs(a.length - b.length) / 2,
+        3 * abs(a.y - b.y),
+        2 * abs(a.height - b.height),
+    )
+    return apart < 0.3 * a.height
 
 
 def _worth_giving(number: _Number) -> bool:
@@ -104,7 +106,7 @@ def _worth_giving(number: _Number) -> bool:
     if "several_lines" in reading.reasons:
         return False
     # Clutter that reads as a digit or two is common, and long doubtful readings are real.
-    return reading.confidence * number.score > 0.5 / len(reading.characters) ** 1.5
+    return bool(reading.confidence * number.score > 0.5 / len(reading.characters) ** 1.5)
 
 
 def _best_of(rivals: list[_Number]) -> list[_Number]:
@@ -131,12 +133,35 @@ def _best_of(rivals: list[_Number]) -> list[_Number]:
     return kept
 
 
+def _near(strips: list[Strip], strip: Strip, boxes: Grey) -> list[int]:
+    """Which of `strips`, whose centres and reaches are `boxes`, overlap this one."""
+    close = (np.abs(boxes[:, :2] - strip[:2]) < boxes[:, 2:] + _reach(strip)).all(axis=1)
+    return [index for index in np.flatnonzero(close).tolist() if strip.overlaps(strips[index])]
+
+
+def _reach(strip: Strip) -> Grey:
+    return np.asarray(np.ptp(strip.corners(), axis=0) / 2)
+
+
 def _grouped(found: list[Found]) -> list[list[Found]]:
-    groups: list[list[Found]] = []
-    for one in found:
-        touching = [group for group in groups if any(one.strip.overlaps(o.strip) for o in group)]
-        groups = [group for group in groups if not any(group is other for other in touching)]
-        groups.append([one, *(other for group in touching for other in group)])
+    """Strips that overlap, directly or through others. Near copies are dropped."""
+    strips = [each.strip for each in found]
+    boxes = np.array([(*strip[:2], *_reach(strip)) for strip in strips])
+    groups, ungrouped = [], set(range(len(found)))
+    while ungrouped:
+        members = [min(ungrouped)]
+        ungrouped.remove(members[0])
+        for member in members:
+            joining = [
+                index for index in _near(strips, strips[member], boxes) if index in ungrouped
+            ]
+            ungrouped.difference_update(joining)
+            members += joining
+        group: list[Found] = []
+        for each in sorted((found[index] for index in members), key=lambda each: -each.score):
+            if not any(_alike(each.strip, other.strip) for other in group):
+                group.append(each)
+        groups.append(group)
     return groups
 
 

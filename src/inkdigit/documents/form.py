@@ -49,7 +49,7 @@ class FormReader:
     def read_pages(
         self, pages: Iterable[tuple[int, Grey | InputError]], source: str
     ) -> Iterator[Document]:
-        """A form's pages follow one another, in any order. It ends when a page comes again."""
+        """A form's pages follow one another. It ends when a page, or a first page, comes again."""
         form: dict[int, tuple[int, dict[str, Reading]]] = {}
         for number, page in pages:
             try:

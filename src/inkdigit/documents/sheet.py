@@ -20,7 +20,7 @@ class Sheet(NamedTuple):
 
     found: dict[str, list[Found]]
     picture: Grey  # the cheque alone, small and upright
-    to_page: Matrix
+    outline: Strip
 
     def best(self, thing: str) -> Found | None:
         return next(iter(self.found[thing]), None)
@@ -62,7 +62,7 @@ def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
     )
     maps = detector.look(picture, 1)
     found = {}
-    for thing in THINGS[1:]:
+    for thing in THINGS:
         strips = maps.strips(thing)
         if thing == "micr":
             strips = _one_line([each for each in strips if each.strip.y > 0.55 * height])
@@ -77,7 +77,7 @@ def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
                 )
             )
         found[thing] = [Found(transformed(strip, to_page), score) for strip, score in strips]
-    return Sheet(found, picture, to_page)
+    return Sheet(found, picture, transformed(Strip.of_box(0, 0, width, height), to_page))
 
 
 def _one_line(pieces: list[Found]) -> list[Found]:

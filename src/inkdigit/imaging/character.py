@@ -19,9 +19,11 @@ def prepare_character(image: Grey) -> tuple[Grey, Window | None]:
     scale = min(1.0, _WORKING_SIDE / min(image.shape), 4 * _WORKING_SIDE / max(image.shape))
     small = scaled(image, scale)
     small = cv2.GaussianBlur(small, (3, 3), 0.6)
-    # In a tight crop most pixels can be ink, but few of those on its edge are.
-    edge = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1], small[::4, ::4].ravel()])
-    ink = small.astype(np.float32) - float(np.median(edge))
+    # In a tight crop much is ink, but little of the edge; in a ruled cell it is the other way.
+    paper = np.concatenate(
+        [small[0], small[-1], small[:, 0], small[:, -1], small[::2, ::2].ravel()]
+    )
+    ink = small.astype(np.float32) - float(np.median(paper))
     ink = np.maximum(ink if ink.max() > -ink.min() else -ink, 0)
     _erase_frame(ink)
     picture, strongest = np.zeros((SIDE, SIDE), np.uint8), float(ink.max())

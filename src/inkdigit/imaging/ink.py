@@ -16,7 +16,9 @@ def stray_ink(image: Grey) -> Strip | None:
     scale = min(1.0, (_MOST_PIXELS / image.size) ** 0.5)
     rows, columns = (max(1, round(side * scale)) for side in image.shape)
     smooth = cv2.GaussianBlur(resized(image, columns, rows), (3, 3), 0)
-    detail = cv2.absdiff(smooth, cv2.medianBlur(smooth, 21))
+    # Mirrored, or a frame on the very edge would pass for paper at its corners.
+    paper = cv2.medianBlur(cv2.copyMakeBorder(smooth, 10, 10, 10, 10, cv2.BORDER_REFLECT), 21)
+    detail = cv2.absdiff(smooth, paper[10:-10, 10:-10])
     level = max(_FAINTEST_INK, 7 * float(np.median(detail[::2, ::2])))
     inked = (detail > level).astype(np.uint8)
     if not inked.any():

@@ -55,9 +55,9 @@ def _failure(error: Exception) -> InputError:
     """Decoders raise all manner of things on damaged files."""
     if isinstance(error, InputError):
         return error
-    if isinstance(
-        error, Image.DecompressionBombError | Image.DecompressionBombWarning | MemoryError
-    ):
+    if isinstance(error, MemoryError):
+        return InputError("too_large", "too large: there is not enough memory to decode it")
+    if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return _too_large("too many pixels to decode")
     if "truncated" in str(error).lower():
         return InputError("truncated", "the file is truncated: it ends before the image does")

@@ -56,9 +56,7 @@ def _classes(study: Study) -> None:
         [label for label in CLASSES for _ in range(each if label in PAIRS else 3 * each)]
     )
     features = segment_features([scribe.sample(label) for label in labels.tolist()])
-    study.note(
-        f"{len(labels):,} segments: {each} of each touching pair and {3 * each} of each other class."
-    )
+    study.note(f"{len(labels):,} segments: {each} of each pair and {3 * each} of each other class.")
     _grid(study, features, labels)
     for weights, name, original in ((None, "unweighted", 0.9004), ("balanced", "weighted", 0.9796)):
         answers = cross_val_predict(
@@ -78,7 +76,8 @@ def _classes(study: Study) -> None:
     begun = time.monotonic()
     classifier = make_classifier().fit(features, labels)
     study.note(
-        f"Training took {time.monotonic() - begun:.0f} s. The original took up to 3 hours, on 151,699 segments."
+        f"Training took {time.monotonic() - begun:.0f} s. "
+        "The original took up to 3 hours, on 151,699 segments."
     )
     for split in SPLITS:
         as_model(classifier, split).save(study.out / f"svm-{split}.inkmodel")

@@ -77,7 +77,8 @@ def _classical(study: Study) -> None:
         "SVM: those, with DDD, chain code and size", np.mean(answers(_svm(), extended) == labels)
     )
     study.note(
-        f"The original gives no split. The SVM figures use 10 stratified folds, the forest's {study.size(5, 10)} "
+        f"The original gives no split. The SVM figures use 10 stratified folds, "
+        f"the forest's {study.size(5, 10)} "
         f"and the sweeps {study.size(3, 10)}, so a writer is on both sides."
     )
     with study.plot("features", "Each feature alone, on the SVM", "Accuracy") as axes:
@@ -109,7 +110,7 @@ def _classical(study: Study) -> None:
         network = MLPClassifier(
             layers, alpha=0.1, learning_rate_init=3e-3, max_iter=100, random_state=SEED
         )
-        study.figure(f"Network with {len(layers)} hidden layers", score(network, table))
+        study.figure(f"Network, hidden layers: {len(layers)}", score(network, table))
 
 
 def _bundled(study: Study) -> None:

@@ -1,4 +1,4 @@
-"""Five classifiers on MNIST, and digits in photos (Chychkarov, Serhiienko, Syrmamiikh and Kargin)."""
+"""Five classifiers on MNIST, and digits in photos (Chychkarov and others)."""
 
 from collections.abc import Callable
 from typing import Any
@@ -141,9 +141,9 @@ def _photos(study: Study) -> None:
         "water-meters": {"CNN": 0.55},
         "paper": {},
     }
-    for name, original in originals.items():
+    for name, figures in originals.items():
         try:
-            _photo_set(study, name, readers, original)
+            _photo_set(study, name, readers, figures)
         except MissingData as missing:
             study.note(f"Skipped: {name}. {missing}")
 

@@ -66,12 +66,12 @@ def _classify(study: Study) -> None:
                 scores[name].append(method.fit(*train).score(*test))
         for name, each in scores.items():
             curves[name][flip] = float(np.mean(each))
-            original = 0.965 if (name, flip) == ("1-NN on dots", 0.05) else None
+            original = 0.965 if name == "1-NN on dots" else None
             study.figure(f"{name}, p = {flip}", curves[name][flip], original)
     study.note(
         f"Each figure is the mean over {repeats} seeds of 1,000 training and 200 test digits."
     )
-    study.note("The original gives no p for its 96.5%. It stands beside p = 0.05, the likeliest.")
+    study.note("The original gives no p for its 96.5%. It stands beside each.")
     for features in ("dots", "sums", "PCA", "LDA"):
         shown = {
             name: curve
@@ -81,17 +81,18 @@ def _classify(study: Study) -> None:
         study.sweep(
             f"accuracy-{features.lower()}", f"Classifiers on {features}", "Chance of a flip", shown
         )
-    train, (test, truth) = _digits(1000, 0.05, 0), _digits(200, 0.05, 1)
+    train, (queries, truth) = _digits(1000, 0.05, 0), _digits(200, 0.05, 1)
     study.confusion(
         "confusion",
         "1-NN, p = 0.05",
         truth,
-        _methods(SEED)["1-NN on dots"].fit(*train).predict(test),
+        _methods(SEED)["1-NN on dots"].fit(*train).predict(queries),
     )
     with study.plot("pca", "The first two principal components, p = 0.05") as axes:
         points = PCA(2).fit_transform(train[0])
         for digit in range(10):
-            axes.scatter(*points[train[1] == digit].T, s=8, label=str(digit))
+            x, y = points[train[1] == digit].T
+            axes.scatter(x, y, s=8, label=str(digit))
 
 
 def _turned(dots: Grey, degrees: float) -> Grey:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -37,12 +37,12 @@ class Study:
     def size(self, default: int, full: int) -> int:
         return full if self.full else default
 
-    def figure(self, name: str, measured: float, original: float | None = None) -> None:
+    def figure(self, name: str, measured: SupportsFloat, original: float | None = None) -> None:
         self.results.append(
             {"name": name, "original": original, "measured": round(float(measured), 5)}
         )
         self.say(
-            f"  {name}: {measured:.2%}"
+            f"  {name}: {float(measured):.2%}"
             + ("" if original is None else f" (original {original:.2%})")
         )
 
@@ -94,7 +94,8 @@ class Study:
     def write_report(self) -> None:
         (self.out / "results.json").write_text(json.dumps(self.results, indent=1) + "\n")
         rows = "".join(
-            f"<tr><th>{escape(name)}</th><td>{'' if original is None else f'{original:.2%}'}</td><td>{measured:.2%}</td></tr>"
+            f"<tr><th>{escape(name)}</th><td>{'' if original is None else f'{original:.2%}'}</td>"
+            f"<td>{measured:.2%}</td></tr>"
             for name, original, measured in (result.values() for result in self.results)
         )
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
@@ -106,7 +107,8 @@ class Study:
             f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{self.name}</title>'
             f"<style>{STYLE}</style><h1>Study: {self.name}</h1>"
             f"<p>{'Full' if self.full else 'Default'} size, seed {SEED}.</p>"
-            f'<table class="figures"><tr><th></th><td>Original</td><td>Measured</td></tr>{rows}</table>'
+            f'<table class="figures"><tr><th></th><td>Original</td><td>Measured</td></tr>'
+            f"{rows}</table>"
             f'<ul>{notes}</ul><div class="row">{plots}</div></html>\n',
             "utf-8",
         )

@@ -79,7 +79,8 @@ class Decisions:
         try:
             with self._lock:
                 self._database.execute(
-                    "INSERT INTO decisions (field, source, page, name, verdict, value, who, tab, made) "
+                    "INSERT INTO decisions "
+                    "(field, source, page, name, verdict, value, who, tab, made) "
                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (
                         field,

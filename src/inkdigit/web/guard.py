@@ -13,7 +13,8 @@ LARGEST_BODY = 50 * 2**20
 _TOO_LARGE = f"the request is larger than {LARGEST_BODY // 2**20} MB"
 _COOKIE = "inkdigit-token"
 _HEADERS = {
-    "content-security-policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "content-security-policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "frame-ancestors 'none'",
     "cross-origin-resource-policy": "same-origin",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",

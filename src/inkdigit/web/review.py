@@ -16,7 +16,14 @@ from inkdigit.web.results import Entry, Results
 
 _FEWEST_SAMPLED = 20
 _CLAIM_SECONDS = 120
-_BREACHES = {"wrong_length", "wrong_decimals", "out_of_range", "check_failed"}
+# With these, confirming the guess would settle nothing.
+_NEVER_AS_GUESSED = {
+    "ambiguous_separator",
+    "wrong_length",
+    "wrong_decimals",
+    "out_of_range",
+    "check_failed",
+}
 
 
 class Review:
@@ -28,7 +35,8 @@ class Review:
         if self.decided.keys() - entries.keys():
             self.decisions.close()
             raise UsageError(
-                f"{path} has changed since it was reviewed: move its .review.sqlite away to start again"
+                f"{path} has changed since it was reviewed: "
+                "move its .review.sqlite away to start again"
             )
         # Keys are hashes, so the lowest are a random sample, and the same one next time.
         passed = sorted(key for key, entry in entries.items() if entry.reading.status != "review")
@@ -41,9 +49,11 @@ class Review:
         self._lock = threading.Lock()
 
     def next_for(self, tab: str, count: int = 2) -> list[str]:
-        """Undecided fields, leaving aside those that other tabs are showing while there are others."""
+        """Undecided fields, preferring those that no other tab is showing."""
         with self._lock:
-            now, free, taken = time.monotonic(), [], []
+            free: list[str] = []
+            taken: list[str] = []
+            now = time.monotonic()
             for key in self.queue:
                 if key not in self.decided:
                     owner, until = self._claims.get(key, (tab, now))
@@ -85,7 +95,9 @@ class Review:
             return "yes"
         meaning = grammar.interpret(grammar.spelling_of(typed))
         # The guess is shown in its plain form, which needs no locale to read.
-        if typed == entry.reading.value and not _BREACHES.intersection(entry.reading.reasons):
+        if typed == entry.reading.value and not _NEVER_AS_GUESSED.intersection(
+            entry.reading.reasons
+        ):
             return typed
         if meaning is None:
             raise UsageError(f"this field cannot hold {typed}")

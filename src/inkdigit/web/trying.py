@@ -21,7 +21,7 @@ async def picture(
     box: Annotated[list[int] | None, Query(min_length=4, max_length=4)] = None,
     character: bool = False,
 ) -> dict[str, Any]:
-    """The page as we decode it, which a browser cannot do for a TIFF or PDF, and the network's view."""
+    """The page, since a browser cannot decode TIFF or PDF, and the network's view of it."""
     [(_, content)] = await uploads(request)
 
     def work() -> dict[str, Any]:

@@ -142,7 +142,8 @@ class Workbench:
                         break
                     if isinstance(news, Outcome):
                         self._outcome, self._reader = news, Reader(news.model)
-                        message = f"{np.mean(news.truth == news.answers):.1%} right on {len(news.truth)} test samples."
+                        right = np.mean(news.truth == news.answers)
+                        message = f"{right:.1%} right on {len(news.truth)} test samples."
                     elif isinstance(news, str):
                         message = news
                     else:

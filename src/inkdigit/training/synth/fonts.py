@@ -17,7 +17,12 @@ class Font:
         self._face = self._load(path, 100)
         _, top, _, bottom = self._face.getbbox("8" if self.has("8") else "₹")
         self._face = self._load(path, 100 * DIGIT_HEIGHT / max(30, bottom - top))
+        self._path = path
         self._glyphs: dict[str, Grey] = {}
+
+    def __reduce__(self) -> tuple[type["Font"], tuple[Path | None]]:
+        """For batch makers in spawned processes: Pillow cannot unpickle its own font."""
+        return Font, (self._path,)
 
     @staticmethod
     def _load(path: Path | None, size: float) -> ImageFont.FreeTypeFont:

@@ -51,12 +51,13 @@ class Writer:
         self.stretch = chance.spread(0.68, 1.55)
         self.gap = chance.weighted(
             {chance.uniform(0.08, 0.3): 5, chance.uniform(-0.05, 0.1): 2.8}
-            | {chance.uniform(0.3, 0.8): 1.1}
+            | {chance.uniform(0.3, 0.8): 1.1, chance.uniform(-0.16, -0.03): 0.8}
         )
         self.unevenness = chance.uniform(0.03, 0.13)
         self.zero_size = chance.uniform(0.5, 0.9) if chance.happens(0.45) else 1
         self.joins = chance.uniform(0.2, 0.9) if chance.happens(0.16) else 0
-        self.joins_zeros = chance.happens(0.3)
+        self.joins_zeros = chance.happens(0.36)
+        self.zero_overlap = chance.uniform(0, 0.22) if chance.happens(0.3) else 0
         self.pen = chance.weighted({2: 3, 3: 5, 4: 4, 5: 2, 6: 0.8, 7: 0.25})
         self._points: list[Points] = []
         self._ends: list[Points] = []
@@ -186,6 +187,10 @@ class Writer:
             size = scale * (1 - shrink * index) * (1 + chance.gauss(0, self.unevenness))
             base, widen = foot + scale * chance.gauss(0, self.unevenness * 0.55), 1.0
             gap = scale * (self.gap + chance.gauss(0, 0.055))
+            if symbol == "0" == before and self.gap < 0.3:
+                x -= scale * self.zero_size * self.zero_overlap * (
+                    1 if self.gap > 0 else 0.4
+                ) + max(0, self.gap) * bool(self.zero_overlap)
             if symbol == "0" and index:
                 base -= size * (1 - self.zero_size) * zero_lift
                 size, widen = size * self.zero_size, self.zero_size**-0.5
@@ -210,8 +215,8 @@ class Writer:
                 x += scale * chance.uniform(0.03, 0.2) - min(0, self.gap)
                 gap, widen = max(gap, 0.12 * scale), chance.uniform(0.75, 1.3)
                 if index > last_digit:
-                    widen = chance.spread(0.6, 2.6 if chance.happens(0.85) else 6)
-                    base += scale * chance.uniform(-0.25, 0.35)
+                    widen = chance.spread(0.45, 2.6 if chance.happens(0.85) else 6)
+                    base += scale * chance.uniform(-0.5, 0.35)
                     x -= 0.2 * scale * (before == "/")
             elif symbol == "1":
                 gap = max(gap, 0.08 * scale)
@@ -227,12 +232,17 @@ class Writer:
                 points[:, 2] = 1.15
                 self._points.append(points + chance.uniform(0, 0.035) * (_RIGHT - _DOWN))
             if symbol in "-=" and index > last_digit:
-                points[:, 1] -= (points[:, 0] - x) * chance.gauss(0.1, 0.16) / max(1, width)
+                rise = chance.gauss(0.1, 0.16) if chance.happens(0.8) else chance.uniform(0.3, 0.9)
+                points[:, 1] -= (points[:, 0] - x - width / 2) * rise / max(1, width)
                 self._points += [points + _RIGHT * 0.03 * i for i in range(1, int(widen))]
             if previous is not None and symbol in DIGITS and before in DIGITS:
                 if before == "0" == symbol and self.joins_zeros:
                     start, end = (p[p[:, 1].argmin()] for p in (previous, points))
-                    self._join(start, end, chance.uniform(-0.1, 0.25) * size)
+                    self._join(
+                        start,
+                        end,
+                        chance.uniform(-0.1, 0.25 if chance.happens(0.7) else 0.8) * size,
+                    )
                 elif glyph.in_order and chance.happens(self.joins):
                     self._join(previous[-1], points[0], chance.uniform(-0.05, 0.25))
             previous = points if glyph.in_order or symbol == "0" else None

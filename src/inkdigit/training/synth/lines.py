@@ -24,8 +24,8 @@ KINDS = {
     "wheels": 0.7,
     "micr": 1.3,
     "words": 4.5,
-    "blank": 2.5,
-    "crossed_out": 2,
+    "blank": 3.2,
+    "crossed_out": 1.6,
     "clipped": 2.5,
     "several_lines": 1.5,
 }

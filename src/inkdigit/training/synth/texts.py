@@ -16,7 +16,7 @@ WORDS = _WORDS.split()
 
 def _whole(chance: Chance, length: int) -> str:
     digits = str(chance.randint(1, 9)) + chance.digits(length - 1)
-    if chance.happens(0.33):
+    if chance.happens(0.4):
         zeros = chance.randint(0, length - 1)
         digits = digits[: length - zeros] + "0" * zeros
     elif length > 2 and chance.happens(0.12):
@@ -43,7 +43,7 @@ def amount(chance: Chance, by_hand: bool, region: str | None = None) -> str:
     if region == "latin":
         digits = _whole(chance, chance.choice((2, 3, 3, 4, 4, 5, 5, 5, 6, 6, 6, 7)))
         text = grouped(digits, chance.weighted({".": 6, "": 3, " ": 0.7, ",": 0.7}))
-        closing = {"": 5, ".-": 3, "-": 2, "=": 1, ".=": 0.8, ".": 1.2, ",-": 0.4, "#": 0.15}
+        closing = {"": 5, ".-": 3, "-": 2, "=": 1.5, ".=": 1.1, ".": 1.2, ",-": 0.4, "#": 0.15}
         closing |= {".:": 0.1, ":": 0.1, ":-": 0.15, "..": 0.1}
         closing |= {"," + _cents(chance): 2, ".--": 0.15, ",=": 0.1, "/": 0.1}
         if by_hand:
