@@ -34,7 +34,7 @@ CALIBRATION_FIELDS = {
 }
 # Most readings that pass a threshold are far surer than it, so their mean error is a fraction of
 # the error at the threshold itself. docs/model-card.md has the check of this on an unseen source.
-ERROR_AT_THRESHOLD = 4
+ERROR_AT_THRESHOLD = 3
 
 
 def trained(role, network, batches, loss, options):
@@ -48,7 +48,8 @@ def trained(role, network, batches, loss, options):
         )
 
 
-def line_model(materials, options):
+def line_model(options):
+    materials = load_materials(options.data / "glyphs", options.work / "fonts")
     crops = {name: corpus.load_crops(options.data, name) for name in corpus.SHARES}
     mixture = corpus.Mixture(materials, crops, LinePreparation())
     network = trained(
@@ -78,7 +79,8 @@ def calibration(reader, data):
     return replace(fitted_confidence(trials, Calibration()), thresholds=thresholds)
 
 
-def detector_model(materials, options):
+def detector_model(options):
+    materials = load_materials(options.data / "glyphs", options.work / "fonts")
     network = trained(
         "detector",
         networks.DetectorNetwork(),
@@ -93,8 +95,9 @@ def detector_model(materials, options):
     return export.detector_model(network, described, pictures)
 
 
-def character_model(materials, options):
-    source = characters.Characters.load(options.data / "glyphs", materials)
+def character_model(options):
+    # The full materials hold strokes by the writers that this model is measured on.
+    source = characters.Characters.load(options.data / "glyphs", load_materials())
     network = networks.CharacterNetwork(len(characters.ALPHABET) + 1)
     network = trained("character", network, source, characters.character_loss, options)
     provenance = {
@@ -135,10 +138,9 @@ def main():
     options = parser.parse_args()
     torch.manual_seed(0)
     options.out.mkdir(parents=True, exist_ok=True)
-    materials = load_materials(options.data / "glyphs", options.work / "fonts")
     for role in [options.only] if options.only else makers:
         path = options.out / f"{role}.inkmodel"
-        makers[role](materials, options).save(path)
+        makers[role](options).save(path)
         say(f"Wrote {path}.")
 
 

@@ -63,10 +63,11 @@ def test_spellings_of_one_value_add_up():
 
 def test_a_doubtful_digit_gives_alternatives_and_follows_max_error():
     symbols = "4", {"1": 0.9, "7": 0.1}
-    reading = read(Number(), *symbols)
+    reading = read(Amount(), *symbols)
     assert (reading.status, reading.reasons) == ("review", ("low_confidence",))
     assert [(a.value, round(a.confidence, 3)) for a in reading.alternatives] == [(47, 0.1)]
-    assert read(Number(), *symbols, max_error=0.2).status == "accepted"
+    assert read(Amount(), *symbols, max_error=0.2).status == "accepted"
+    assert read(Number(), *symbols).confidence < reading.confidence
 
 
 def test_a_number_bent_to_its_check_digit_is_never_accepted():

@@ -104,6 +104,15 @@ def test_parity_holds_for_the_bundled_model_and_fails_for_another():
     )
 
 
+def test_the_bundled_detector_exports_again_with_parity():
+    model, network = bundled_model("detector"), networks.DetectorNetwork()
+    pictures = list(next(pages.Pages(specimens.materials())(1)).pictures[:, 0].numpy())
+    with pytest.raises(export.ParityError):
+        export.check_parity(network, model, pictures, export.same_maps, 0.9)
+    export.restore_weights(network, model)
+    assert export.check_parity(network, model, pictures, export.same_maps, 0.7) > 0.7
+
+
 def test_the_detector_learns(tmp_path):
     torch.manual_seed(0)
     batch, history = next(pages.Pages(specimens.materials())(0)), []

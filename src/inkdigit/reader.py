@@ -135,6 +135,7 @@ class Reader:
         strips = strips_around_ink(image) if self.any_angle and within is None else []
         evidence = best_way_up(strips, look) if strips else look(within)
         shown, score, reasons = _decision(evidence)
+        score = field.trust * score / (field.trust * score + 1 - score)
         values, calibration = shown.meaning.values, recogniser.calibration
         # The readings of an ambiguous form share its probability.
         confidence = round(calibration.confidence(score) / max(1, len(values)), 6)

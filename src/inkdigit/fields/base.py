@@ -1,8 +1,8 @@
 """A field is a grammar: it says what a spelling means, if anything."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, NamedTuple
 
 from inkdigit.alphabet import CURRENCY_SIGNS, GAP, as_spelling, as_written
 from inkdigit.fields.limits import Limits
@@ -22,6 +22,9 @@ _PRINTED_ON_THE_FORM = CURRENCY_SIGNS + GAP
 
 @dataclass(frozen=True, kw_only=True)
 class Field(ABC):
+    # The odds of a reading being right, against those that the network gives it.
+    trust: ClassVar[float] = 1.0
+
     @property
     @abstractmethod
     def limits(self) -> Limits: ...
@@ -34,7 +37,7 @@ class Field(ABC):
         _ = self.limits
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {option.name: getattr(self, option.name) for option in fields(self)}
 
     def interpret(self, spelling: str) -> Meaning | None:
         """What a spelling means, or None if this field is never written so."""

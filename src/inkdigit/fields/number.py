@@ -22,6 +22,9 @@ _MONEY = re.compile(rf"[*#{re.escape(RAISED)}]|[.,/][-=]+$|=$|(?: \d\d|xx)/100$"
 class Number(NumericField):
     """A signed decimal number. With `decimals`, exactly that many must be written."""
 
+    # A point or a minus too faint to see leaves a valid number, so nothing here can notice it.
+    trust = 0.3
+
     @cached_property
     def _as_money(self) -> Amount:
         return Amount(locale=self.locale, decimals=self.decimals)

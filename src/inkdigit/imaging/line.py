@@ -35,7 +35,7 @@ class LinePreparation:
     width_step: int = 16
     widest: int = 1024
     # Short crops are widened by this, so that narrow touching digits get a frame each.
-    stretch: float = 1.35
+    stretch: float = 1.2
 
     def width_for(self, height: int, width: int) -> int:
         aspect = width / height

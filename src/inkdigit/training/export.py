@@ -104,7 +104,8 @@ def check_parity(
     session, agreed = model.session(), 0
     with torch.no_grad():
         for batch in map(_batch, pictures):
-            trained = [output.numpy() for output in network.eval()(torch.from_numpy(batch))]
+            outputs = network.eval()(torch.from_numpy(batch))
+            trained = [o.numpy() for o in (outputs if isinstance(outputs, tuple) else (outputs,))]
             agreed += agree(trained, session.run(None, {"pictures": batch}))
     share = agreed / len(pictures)
     if share < least:
