@@ -19,7 +19,7 @@ from inkdigit.training.synth import lines, specimens
 from inkdigit.training.synth.chance import Chance
 
 PEER_ALPHABETS = {"digits": DIGITS, "number": DIGITS + ".,-", "amount": DIGITS + ".,-/=*#$"}
-TIMED_FILES = 4000
+TIMED_FILES = 12_000
 
 
 def accuracy_and_speed(data):

@@ -19,6 +19,8 @@ AMOUNTS = {
     "europe": ("1.234,56", "1234.56"),
     "latin-america": ("150.000.-", "150000"),
 }
+# Where the default draws a point or a dash touching its neighbour.
+SEEDS = {"us-point": 2, "us-raised": 3, "uk": 4, "latin-america": 2}
 LAYOUT = """reference = "empty.png"
 
 [fields.account]
@@ -44,8 +46,11 @@ columns = 3
 def main():
     (FOLDER / "amounts").mkdir(parents=True, exist_ok=True)
     (FOLDER / "form").mkdir(exist_ok=True)
-    pictures = {f"amounts/{name}.png": specimens.field(text) for name, (text, _) in AMOUNTS.items()}
-    pictures["amounts/empty.png"] = specimens.field("", seed=1)
+    pictures = {
+        f"amounts/{name}.png": specimens.field(text, SEEDS.get(name, 0))
+        for name, (text, _) in AMOUNTS.items()
+    }
+    pictures["amounts/empty.png"] = specimens.field("", seed=3)
     pictures["amounts/crossed-out.png"] = specimens.field("640.00", crossed_out=True)
     pictures["cheque.png"] = specimens.cheque("$2,480.50")
     pictures["page.png"] = specimens.notes([["-12.5", "4096"], ["79927398713"], ["7", "0.25"]])
@@ -58,7 +63,7 @@ def main():
     }
     turn = cv2.getRotationMatrix2D((390, 380), 1.5, 1.1) + np.array([[0, 0, 45], [0, 0, 40]])
     pictures["form/scan.png"] = cv2.warpAffine(
-        specimens.form(written), turn, (880, 850), borderValue=245
+        specimens.form(written, seed=2), turn, (880, 850), borderValue=245
     )
     for name, picture in pictures.items():
         cv2.imwrite(str(FOLDER / name), picture, (cv2.IMWRITE_PNG_COMPRESSION, 9))

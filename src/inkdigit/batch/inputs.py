@@ -91,7 +91,7 @@ def split(unit: Unit, cash_letters: bool, by_pages: bool) -> Iterator[Unit]:
     """So that a long file is shared among workers and never held whole."""
     if unit.source == STANDARD_INPUT:
         unit = unit._replace(content=sys.stdin.buffer.read())
-    elif unit.content is None and os.path.exists(unit.source) and not os.path.isfile(unit.source):
+    elif unit.content is None and _is_pipe(unit.source):
         with open(unit.source, "rb") as pipe:  # it can be read only once, and only here
             unit = unit._replace(content=pipe.read())
     elif is_url(unit.source) and unit.source.lower().endswith(tuple(x9.SUFFIXES)):
@@ -112,6 +112,10 @@ def split(unit: Unit, cash_letters: bool, by_pages: bool) -> Iterator[Unit]:
     for first in range(unit.first, pages + 1, _PAGES_PER_UNIT):
         last = first + _PAGES_PER_UNIT - 1
         yield unit._replace(first=first, last=last if last < pages else None, pages=_PAGES_PER_UNIT)
+
+
+def _is_pipe(path: str) -> bool:
+    return not os.path.isfile(path) and os.path.exists(path)
 
 
 def _may_be_long(unit: Unit) -> bool:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkdigit.calibration import logistic
 from inkdigit.errors import ModelError
@@ -36,27 +35,32 @@ class LineRecogniser:
         picture, window = self.preparation.prepare(image)
         batch = picture[None, None].astype(np.float32)
         probabilities, side = self._session.run(None, {"pictures": batch})
-        worst = side[0].max(axis=0).tolist()
-        faults = {fault: logistic(worst[index]) for index, fault in enumerate(FAULTS)}
+        # For so few frames, lists are quicker than NumPy.
+        columns = side[0].T.tolist()
+        faults = {fault: logistic(max(columns[index])) for index, fault in enumerate(FAULTS)}
         aspect = (window.right - window.left) / (window.bottom - window.top)
         if aspect * picture.shape[0] > _MOST_SQUEEZE * picture.shape[1]:
             faults["too_wide"] = 1.0
-        return View(probabilities[0], window, faults, _writing(side[0], window))
+        return View(probabilities[0], window, faults, _writing(columns, window))
 
 
-def _writing(side: NDArray[np.float32], window: Window) -> Strip | None:
+def _writing(columns: list[list[float]], window: Window) -> Strip | None:
     """The line through the middles of the frames that hold writing."""
-    inside = [(i, row[TOP], row[BOTTOM]) for i, row in enumerate(side.tolist()) if row[INSIDE] > 0]
+    inside = [frame for frame, logit in enumerate(columns[INSIDE]) if logit > 0]
     if not inside:
         return None
-    across, down = (window.right - window.left) / len(side), window.bottom - window.top
+    across, down = (window.right - window.left) / len(columns[INSIDE]), window.bottom - window.top
     half = (len(inside) + 1) // 2
     (x0, top0, bottom0), (x1, top1, bottom1) = (
-        [sum(column) / half for column in zip(*part, strict=True)]
+        (
+            sum(part) / half,
+            sum(map(columns[TOP].__getitem__, part)) / half,
+            sum(map(columns[BOTTOM].__getitem__, part)) / half,
+        )
         for part in (inside[:half], inside[-half:])
     )
     height = max(2.0, (bottom0 - top0 + bottom1 - top1) / 2 * down)
-    length, centre = (inside[-1][0] + 1 - inside[0][0]) * across, (inside[0][0] + inside[-1][0]) / 2
+    length, centre = (inside[-1] + 1 - inside[0]) * across, (inside[0] + inside[-1]) / 2
     rise = (top1 + bottom1 - top0 - bottom0) / 2 * down
     slope = rise / ((x1 - x0) * across) if length > 2 * height and x1 > x0 else 0.0
     middle = (top0 + bottom0 + top1 + bottom1) / 4 * down + slope * (
