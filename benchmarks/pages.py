@@ -15,6 +15,7 @@ import harness
 import peers
 from harness import percent, row, table
 from PIL import Image
+from skimage.filters import threshold_sauvola
 
 from inkdigit import Amount, ChequeReader, Finder
 from inkdigit.alphabet import digits_of
@@ -34,7 +35,8 @@ BLANK_BOXES = {
     "0004.jpg": (0.69, 0.37, 0.955),
 }
 CHANGES = {
-    "200 dpi Group 4": lambda page: Image.fromarray(
+    "Group 4, local threshold": lambda page: Image.fromarray(page > threshold_sauvola(page, 31)),
+    "Group 4, one threshold": lambda page: Image.fromarray(
         cv2.threshold(page, 0, 255, cv2.THRESH_OTSU)[1] > 0
     ),
     "turned 3°": lambda page: Image.fromarray(page).rotate(3, Image.BICUBIC, True, fillcolor=255),

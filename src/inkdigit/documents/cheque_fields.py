@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inkdigit.documents.agreement import agreed
 from inkdigit.documents.sheet import Sheet
 from inkdigit.fields import Amount, Date, Field
 from inkdigit.fields.micr import Micr
@@ -72,7 +73,13 @@ class ChequeFields:
             )
         strip, sure = amounts[0]
         wide = _spanning(strip.padded(0.6, 0), [box for box, _ in boxes if box.overlaps(strip)])
-        reading, score = self._agreed(field, strip.padded(0.5, 0.25), wide.padded(0.4, 0.35))
+        crops = (
+            strip.padded(0.5, 0.25),
+            strip.padded(0.8, 0.14),
+            strip.padded(0.8, 0.5),
+            wide.padded(0.4, 0.35),
+        )
+        reading, score = self._agreed(field, *crops)
         rivals = [
             other
             for other, also_sure in amounts[1:]
@@ -93,21 +100,9 @@ class ChequeFields:
         return Scored(reading.doubted("unclear_extent" if unsure else None), score)
 
     def _agreed(self, field: Field, *crops: Strip) -> Scored:
-        """The best reading of several crops. One that loses a digit reads as a clean number, so
-        any other value counts against it."""
         tries = [self._read(field, crop) for crop in crops]
-        tries.sort(key=lambda each: ("unknown_layout" in each.reading.reasons, -each.score))
-        (reading, score), *others = tries
-        rivals = [
-            r for r, _ in others if r.value != reading.value and "unknown_layout" not in r.reasons
-        ]
-        if not rivals:
-            return Scored(reading, score)
-        # A date or a MICR line that has lost a digit seldom keeps its form, and an amount does.
-        score *= 1 - max(
-            0.1 if isinstance(field, Amount) else 0, *(r.confidence for r in rivals if r.value), 0
-        )
-        return Scored(self.reader.rescored(reading, score), score)
+        whole = [each for each in tries if "unknown_layout" not in each.reading.reasons]
+        return agreed(self.reader, whole or tries)
 
     def _read(self, field: Field, strip: Strip) -> Scored:
         return self.reader.scored(self.page, field, self.source, self.number, strip)

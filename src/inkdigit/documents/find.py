@@ -1,10 +1,12 @@
 """Every number in a photo or page."""
 
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from inkdigit.documents.agreement import agreed
 from inkdigit.errors import InputError, UsageError
 from inkdigit.fields import Field, Number
 from inkdigit.imaging.geometry import Strip
@@ -78,12 +80,16 @@ class Finder:
 
     def _read(self, page: Grey, found: Found, source: str, number: int) -> _Number:
         strip = found.strip.padded(0.45, 0.25)
-        reading = self.reader.scored(page, self.field, source, number, strip).reading
+        read = partial(self.reader.scored, page, self.field, source, number)
+        tries = [read(strip)]
+        if tries[0].reading.status == "review" and len(tries[0].reading.characters) > 2:
+            tries += [read(found.strip.padded(0.6, above)) for above in (0.1, 0.4)]
+        reading = agreed(self.reader, tries).reading
         if isinstance(reading.value, Decimal) and reading.value > 0:
             # A minus can stand apart from its number, as on a meter.
             more = 0.9 * found.strip.height
             wider = Strip(*strip.point(-more / 2), strip.length + more, strip.height, strip.angle)
-            signed = self.reader.scored(page, self.field, source, number, wider).reading
+            signed = read(wider).reading
             if signed.value == -reading.value:
                 reading = signed.doubted("unclear_extent")
         return _Number(found.strip, found.score, reading)
