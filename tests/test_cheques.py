@@ -93,7 +93,8 @@ def test_however_it_was_captured(capture, cheque):
 
 def test_boxes_are_in_the_input_image(cheque):
     x, y, width, height = inkdigit.read_cheque(cheque[::-1, ::-1]).fields["amount"].box
-    assert 40 < x < x + width < 280 and 295 < y < y + height < 365
+    # The amount box and its currency sign, upside down.
+    assert 35 < x < x + width < 310 and 295 < y < y + height < 365
 
 
 @pytest.mark.parametrize(
