@@ -104,6 +104,11 @@ def test_parity_holds_for_the_bundled_model_and_fails_for_another():
     )
 
 
+def test_a_symbol_that_moves_by_a_frame_is_no_breach_of_parity():
+    early, late, other = (np.eye(3)[[path]] for path in ([1, 0, 0], [0, 1, 0], [2, 0, 0]))
+    assert export.same_frames([early], [late]) and not export.same_frames([early], [other])
+
+
 def test_the_bundled_detector_exports_again_with_parity():
     model, network = bundled_model("detector"), networks.DetectorNetwork()
     pictures = list(next(pages.Pages(specimens.materials())(1)).pictures[:, 0].numpy())

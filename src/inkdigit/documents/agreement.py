@@ -13,7 +13,8 @@ def agreed(reader: Reader, tries: list[Scored]) -> Scored:
     """
     support: dict[Value | None, float] = defaultdict(float)
     for reading, _ in tries:
-        for option in (reading, *reading.alternatives):
+        support[reading.value] += reading.confidence
+        for option in reading.alternatives:
             support[option.value] += option.confidence
     reading, score = max(tries, key=lambda each: (support[each.reading.value], each.score))
     rivals = [r.confidence for r, _ in tries if r.value not in (reading.value, None)]

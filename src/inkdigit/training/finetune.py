@@ -31,7 +31,7 @@ from inkdigit.training.targets import agreeing
 FEWEST_LABELS = 20
 _HELD_OUT, _MOST_HELD_OUT = 0.15, 5000
 _OWN_SHARE = 0.5  # the rest is synthetic, so that other kinds of writing are not forgotten
-_RATE = 7e-4
+_RATE = 6e-4
 _KEPT = 0.3  # of the starting weights, averaged back in at the end
 _COLUMNS_PER_BATCH = 6144
 
@@ -128,7 +128,7 @@ def finetune(
     mixture = _Mixture(
         crops, load_materials(), LinePreparation(**start.preparation), start.alphabet
     )
-    plan = Plan(400 + round(len(crops) ** 1.16), _RATE, minutes * 60, steady=0.2)
+    plan = Plan(min(400 + 2 * len(crops), 50_000), _RATE, minutes * 60, steady=0.2)
     tuned = fit(network, mixture, line_loss, plan, checkpoint, progress)
     with torch.no_grad():
         for name, tensor in tuned.state_dict().items():
