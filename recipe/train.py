@@ -33,7 +33,7 @@ CALIBRATION_FIELDS = {
     "lcd": Number(),
 }
 # Most readings that pass a threshold are far surer than it, so their mean error is a fraction of
-# the error at the threshold itself. docs/model-card.md has the check of this on an unseen source.
+# the error at the threshold itself. See docs/model-card.md.
 ERROR_AT_THRESHOLD = 3
 
 
