@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -125,7 +126,9 @@ def workers_of(process):
 
 def under_way(many, out):
     arguments = [*COMMAND, "read", many, "--workers", "2", "--out", out, "--resume"]
-    process = subprocess.Popen(arguments, stderr=subprocess.DEVNULL)
+    # A test run started in the background would pass on its deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen(arguments, stderr=subprocess.DEVNULL, preexec_fn=listen)
     while not workers_of(process):
         assert process.poll() is None, "it ended before any worker started"
         time.sleep(0.02)
