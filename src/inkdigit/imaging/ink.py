@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkdigit.imaging.geometry import Strip
-from inkdigit.imaging.line import Grey, resized
+from inkdigit.imaging.line import Grey, scaled
 
 _MOST_PIXELS = 1_500_000
 _FAINTEST_INK = 14  # grey levels
@@ -14,8 +14,8 @@ _SMALLEST_MARK = 7  # pixels high; dust is smaller
 def stray_ink(image: Grey) -> Strip | None:
     """The rectangle around all marks that are neither ruling, texture nor dust."""
     scale = min(1.0, (_MOST_PIXELS / image.size) ** 0.5)
-    rows, columns = (max(1, round(side * scale)) for side in image.shape)
-    smooth = cv2.GaussianBlur(resized(image, columns, rows), (3, 3), 0)
+    smooth = cv2.GaussianBlur(scaled(image, scale), (3, 3), 0)
+    rows, columns = smooth.shape
     # Mirrored, or a frame on the very edge would pass for paper at its corners.
     paper = cv2.medianBlur(cv2.copyMakeBorder(smooth, 10, 10, 10, 10, cv2.BORDER_REFLECT), 21)
     detail = cv2.absdiff(smooth, paper[10:-10, 10:-10])

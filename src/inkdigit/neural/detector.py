@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from inkdigit.imaging.geometry import Strip
-from inkdigit.imaging.line import Grey, resized
+from inkdigit.imaging.line import Grey, scaled
 from inkdigit.imaging.page import prepare_page
 from inkdigit.neural import layout
 from inkdigit.neural.modelfile import ModelFile
@@ -72,7 +72,7 @@ class Detector:
         self._session = model.session()
 
     def look(self, page: Grey, scale: float) -> Maps:
-        rows, columns = (max(1, round(side * scale)) for side in page.shape)
-        picture = prepare_page(resized(page, columns, rows))
+        small = scaled(page, scale)
+        picture, (rows, columns) = prepare_page(small), small.shape
         cells = self._session.run(None, {"pictures": picture[None, None].astype(np.float32)})[0][0]
         return Maps(cells[:, : -(-rows // layout.CELL), : -(-columns // layout.CELL)], scale)
