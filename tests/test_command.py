@@ -109,7 +109,7 @@ def test_resuming_from_any_cut_gives_the_same_file(command, name, tmp_path):
 
 @pytest.fixture(scope="module")
 def many(tmp_path_factory):
-    """Enough files for workers to start."""
+    """Enough files to catch a run under way."""
     folder = tmp_path_factory.mktemp("many")
     shutil.copy(ONE, folder / "0.png")
     for index in range(1, MANY):
@@ -119,9 +119,7 @@ def many(tmp_path_factory):
 
 def workers_of(process):
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return [
-        int(pid) for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()
-    ]
+    return list(map(int, children))
 
 
 def under_way(many, out):
@@ -146,6 +144,40 @@ def test_a_dead_worker_loses_nothing(many, tmp_path):
     process = under_way(many, tmp_path / "out.jsonl")
     os.kill(workers_of(process)[0], signal.SIGKILL)
     assert process.wait() == 0 and in_order(tmp_path / "out.jsonl")
+
+
+FRAGILE_DECODER = """
+import os, runpy, time
+from inkdigit.batch import pools, workers
+from inkdigit.imaging import load
+
+def opened(source, whole=load.open_file):
+    if "crash" in source:
+        os._exit(1)
+    if "hang" in source:
+        time.sleep(600)
+    return whole(source)
+
+load.open_file, pools.LocalPool.patience, workers._PATIENCE_PER_PAGE = opened, 6, 0
+if __name__ == "__main__":
+    runpy.run_module("inkdigit", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("crash.png", "crashed"), ("crash.pdf", "crashed"), ("hang.png", "timed_out")],
+)
+def test_a_first_input_that_kills_or_hangs_its_decoder_stops_no_other(name, reason, tmp_path):
+    (tmp_path / "fragile.py").write_text(FRAGILE_DECODER)
+    (tmp_path / name).write_bytes(bytes(300_000))  # large enough to have its pages counted
+    shutil.copy(ONE, tmp_path / "good.png")
+    arguments = ["read", name, "good.png", "--workers", "1", "--format", "jsonl"]
+    done = subprocess.run(
+        [sys.executable, "fragile.py", *arguments], cwd=tmp_path, capture_output=True, timeout=120
+    )
+    bad, good = records(done.stdout)
+    assert (bad["reasons"][0], good["status"], done.returncode) == (reason, "accepted", 1)
 
 
 @on_linux

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from inkdigit.batch import remote
 from inkdigit.batch.remote import is_url
 from inkdigit.documents import x9
 from inkdigit.errors import InputError
-from inkdigit.imaging.load import count_pages
 
 STANDARD_INPUT = "-"
 _PAGES_PER_UNIT = 32
@@ -87,7 +86,9 @@ def _folder(
             yield Unit(os.path.join(path, name))
 
 
-def split(unit: Unit, cash_letters: bool, by_pages: bool) -> Iterator[Unit]:
+def split(
+    unit: Unit, cash_letters: bool, by_pages: bool, count_pages: Callable[[str], int]
+) -> Iterator[Unit]:
     """So that a long file is shared among workers and never held whole."""
     if unit.source == STANDARD_INPUT:
         unit = unit._replace(content=sys.stdin.buffer.read())
@@ -105,7 +106,7 @@ def split(unit: Unit, cash_letters: bool, by_pages: bool) -> Iterator[Unit]:
         items = (item for item in x9.items(source) if item.number >= unit.first)
         yield from (Unit(unit.source, item, item.number) for item in items)
         return
-    pages = count_pages(source) if _may_be_long(unit) else 1
+    pages = count_pages(unit.source) if _may_be_long(unit) else 1
     if not by_pages or pages <= _PAGES_PER_UNIT:
         yield unit._replace(pages=pages)
         return

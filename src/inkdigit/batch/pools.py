@@ -1,7 +1,10 @@
 """Where work runs: local processes or a Dask cluster, each behind an `Executor`."""
 
+import ctypes
 import os
+import platform
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -14,11 +17,15 @@ from PIL import Image
 
 from inkdigit.errors import InkdigitError, UsageError, needing_extra
 
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
+_KEPT_BYTES = 32 * 2**20
+
 
 class Pool(Protocol):
     size: int  # how many pieces of work run at once
     died: tuple[type[BaseException], ...]  # what a future raises if its work killed its worker
     patience: float | None  # seconds to wait for a piece of work, beyond those for its pages
+    seconds_per_chunk: float  # work long enough to outweigh the cost of sending it
 
     def executor(self) -> Executor: ...
 
@@ -29,6 +36,11 @@ class Pool(Protocol):
 def tune_process() -> None:
     """Settings for a process of our own, which a library may not impose on its host."""
     cv2.setNumThreads(0)
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each page's buffers go back to the system and are faulted in again. Dask sets
+        # its workers to do so for all but the smallest.
+        for option in (_TRIM_THRESHOLD, _MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, _KEPT_BYTES)
     # Size is checked against our own limit, and damage is reported in the record.
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
     warnings.filterwarnings("ignore", module="PIL")
@@ -68,6 +80,7 @@ def _become_worker() -> None:
 class LocalPool:
     died: tuple[type[BaseException], ...] = (BrokenExecutor,)
     patience: float | None = 120
+    seconds_per_chunk = 0.1
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -78,9 +91,10 @@ class LocalPool:
             import multiprocessing
             from concurrent.futures import ProcessPoolExecutor
 
-            self._executor = ProcessPoolExecutor(
-                self.size, multiprocessing.get_context("spawn"), _become_worker
-            )
+            # A fork starts at once, but is safe only on Linux and while no other thread runs.
+            forks = sys.platform == "linux" and threading.active_count() == 1
+            context = multiprocessing.get_context("fork" if forks else "spawn")
+            self._executor = ProcessPoolExecutor(self.size, context, _become_worker)
         return self._executor
 
     def reset(self) -> None:
@@ -96,6 +110,7 @@ class ClusterPool:
     """Dask itself moves a dead worker's work to another."""
 
     patience: float | None = None  # work may be queued behind other people's
+    seconds_per_chunk = 0.5
 
     def __init__(self, address: str) -> None:
         with needing_extra("cluster", "--cluster"):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from decimal import Decimal
 from typing import IO
 
@@ -10,7 +10,7 @@ from inkdigit.batch.formats import Format
 from inkdigit.batch.inputs import Unit, files_in, split
 from inkdigit.batch.jobs import Job, StartedJob
 from inkdigit.batch.results import Done, Tally, encoded
-from inkdigit.batch.workers import locally, on_cluster
+from inkdigit.batch.workers import locally, on_cluster, page_counter
 from inkdigit.errors import UsageError
 
 Expected = Callable[[str], Mapping[int, Decimal]]
@@ -30,7 +30,6 @@ def count_files(job: Job, paths: Sequence[str]) -> int:
 def run(
     started: StartedJob,
     paths: Sequence[str],
-    files: int,
     form: Format,
     output: IO[bytes],
     done: Done,
@@ -44,7 +43,7 @@ def run(
     """
     taken = 0
 
-    def units() -> Iterator[Unit]:
+    def units(count_pages: Callable[[str], int]) -> Iterator[Unit]:
         nonlocal taken
         for unit in _files(started.job, paths):
             taken += 1
@@ -56,14 +55,17 @@ def run(
                     continue
             if expected:
                 unit = unit._replace(expected=expected(unit.source))
-            yield from split(unit, started.job.command == "cheque", started.pages_stand_alone)
+            yield from split(
+                unit, started.job.command == "cheque", started.pages_stand_alone, count_pages
+            )
 
     tally, flushed = done.tally, time.monotonic()
-    if isinstance(workers, str):
-        rows = on_cluster(started, units(), form, workers)
-    else:
-        rows = locally(started, units(), form, workers, files - len(done.sources))
-    with closing(rows):
+    with ExitStack() as stack:
+        work = units(stack.enter_context(page_counter()))
+        if isinstance(workers, str):
+            rows = stack.enter_context(closing(on_cluster(started, work, form, workers)))
+        else:
+            rows = stack.enter_context(closing(locally(started, work, form, workers)))
         for line, status, amount in rows:
             output.write(encoded(line))
             tally.add(status, amount)

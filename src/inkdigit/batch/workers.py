@@ -2,11 +2,12 @@
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import lru_cache, partial
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from inkdigit.batch.formats import Format
 from inkdigit.batch.inputs import Unit
@@ -14,13 +15,16 @@ from inkdigit.batch.jobs import Job, StartedJob
 from inkdigit.batch.pools import ClusterPool, LocalPool, Pool, interrupts_held
 from inkdigit.batch.results import Row, amount_of
 from inkdigit.errors import InkdigitError, InputError
+from inkdigit.imaging.load import count_pages
 from inkdigit.reading import Record
 
-_SECONDS_ALONE = 0.1  # spent here first, to learn whether workers would pay for their start
-_SECONDS_TO_START = 0.5
-_SECONDS_PER_CHUNK = 0.1
-_PATIENCE_PER_PAGE = 5
-_CLUSTER_CHUNKS = {"read": 256, "cheque": 16, "find": 8, "form": 4}  # pages; about 0.25 s
+_PATIENCE_PER_PAGE = 5  # seconds
+_MOST_PAGES_PER_CHUNK = 512
+
+
+class _Work(NamedTuple):
+    rows: list[Row]
+    seconds: float
 
 
 def _row(record: Record, form: Format) -> Row:
@@ -45,8 +49,10 @@ def rows_of(started: StartedJob, unit: Unit, form: Format) -> Iterator[Row]:
 _started = lru_cache(maxsize=2)(StartedJob)
 
 
-def _work(job: Job, form: Format, units: list[Unit]) -> list[Row]:
-    return [row for unit in units for row in rows_of(_started(job), unit, form)]
+def _work(job: Job, form: Format, units: list[Unit]) -> _Work:
+    started, begun = _started(job), time.monotonic()
+    rows = [row for unit in units for row in rows_of(started, unit, form)]
+    return _Work(rows, time.monotonic() - begun)
 
 
 def _settings(job: Job) -> dict[str, Any]:
@@ -54,18 +60,37 @@ def _settings(job: Job) -> dict[str, Any]:
     return _started(job).settings()
 
 
+@contextmanager
+def page_counter() -> Iterator[Callable[[str], int]]:
+    """Counts a file's pages in a process of its own, since opening it runs a decoder."""
+    pool = LocalPool(1)
+
+    def count(path: str) -> int:
+        try:
+            with interrupts_held():
+                counting = pool.executor().submit(count_pages, path)
+            return counting.result(pool.patience)
+        except (*pool.died, TimeoutError):
+            pool.reset()
+            return 1  # a worker will meet the same trouble, and report it
+
+    try:
+        yield count
+    finally:
+        pool.reset()
+
+
 def locally(
-    started: StartedJob, units: Iterable[Unit], form: Format, workers: int, files: int
+    started: StartedJob, units: Iterable[Unit], form: Format, workers: int
 ) -> Generator[Row, None, None]:
-    """`files` is how many files the units come from, to judge how long the run will be."""
-    remaining, begun, pages = iter(units), time.monotonic(), 0
-    for unit in remaining:
-        yield from rows_of(started, unit, form)
-        pages, spent = pages + unit.pages, time.monotonic() - begun
-        long = max(spent * (files / pages - 1), spent) > 2 * _SECONDS_TO_START
-        if workers > 1 and spent > _SECONDS_ALONE and long:
-            chunks = _chunks(remaining, _SECONDS_PER_CHUNK * pages / spent)
-            yield from _shared_out(LocalPool(workers), started.job, chunks, form)
+    """Only a lone input is read in this process: a decoder that crashed here would end the run."""
+    remaining = iter(units)
+    first = list(islice(remaining, max(2, workers)))
+    if len(first) == 1:
+        yield from rows_of(started, first[0], form)
+    elif first:
+        pool = LocalPool(min(workers, len(first)))
+        yield from _shared_out(pool, started.job, chain(first, remaining), form)
 
 
 def on_cluster(
@@ -74,35 +99,31 @@ def on_cluster(
     job = started.job.anywhere()
     with closing(ClusterPool(address)) as pool:
         pool.require_everywhere(partial(_settings, job), started.settings())
-        chunks = _chunks((unit.anywhere() for unit in units), _CLUSTER_CHUNKS[job.command])
-        yield from _shared_out(pool, job, chunks, form)
+        yield from _shared_out(pool, job, (unit.anywhere() for unit in units), form)
 
 
-def _chunks(units: Iterator[Unit], size: float) -> Iterator[list[Unit]]:
-    chunk, pages = [], 0
+def _chunk(units: Iterator[Unit], size: float) -> list[Unit]:
+    chunk = []
     for unit in units:
         chunk.append(unit)
-        pages += unit.pages
-        if pages >= size:
-            yield chunk
-            chunk, pages = [], 0
-    if chunk:
-        yield chunk
+        if (size := size - unit.pages) <= 0:
+            break
+    return chunk
 
 
-def _shared_out(pool: Pool, job: Job, chunks: Iterator[list[Unit]], form: Format) -> Iterator[Row]:
-    def submitted(chunk: list[Unit]) -> Future[list[Row]]:
+def _shared_out(pool: Pool, job: Job, units: Iterator[Unit], form: Format) -> Iterator[Row]:
+    def submitted(chunk: list[Unit]) -> Future[_Work]:
         try:
             executor = pool.executor()
             with interrupts_held():
                 return executor.submit(_work, job, form, chunk)
         except BrokenExecutor as error:
-            failed: Future[list[Row]] = Future()
+            failed: Future[_Work] = Future()
             failed.set_exception(error)
             return failed
 
-    def awaited(future: Future[list[Row]], chunk: list[Unit]) -> list[Row] | InputError:
-        pages = sum(unit.pages for unit in chunk)
+    def awaited(future: Future[_Work], chunk: list[Unit]) -> _Work | InputError:
+        pages = max(unit.pages for unit in chunk)
         try:
             return future.result(pool.patience and pool.patience + _PATIENCE_PER_PAGE * pages)
         except pool.died:
@@ -112,24 +133,28 @@ def _shared_out(pool: Pool, job: Job, chunks: Iterator[list[Unit]], form: Format
         except CancelledError as error:
             raise InkdigitError("the cluster dropped the work; run again with --resume") from error
 
-    waiting: deque[tuple[list[Unit], Future[list[Row]]]] = deque()
+    waiting: deque[tuple[list[Unit], Future[_Work]]] = deque()
+    size = 1.0  # pages to a chunk, which follows the pace of the work
     try:
         while True:
-            while len(waiting) < 4 * pool.size and (chunk := next(chunks, None)):
+            while len(waiting) < 4 * pool.size and (chunk := _chunk(units, size)):
                 waiting.append((chunk, submitted(chunk)))
             if not waiting:
                 return
             chunk, future = waiting.popleft()
-            if isinstance(rows := awaited(future, chunk), list):
-                yield from rows
+            if isinstance(work := awaited(future, chunk), _Work):
+                pace = sum(unit.pages for unit in chunk) / max(work.seconds, 1e-6)
+                size = min(2 * size, pace * pool.seconds_per_chunk, _MOST_PAGES_PER_CHUNK)
+                yield from work.rows
                 continue
             # Any unit in flight may be to blame, so these go one at a time and alone.
             pool.reset()
             for unit in chunk:
-                if isinstance(rows := awaited(submitted([unit]), [unit]), InputError):
+                if isinstance(work := awaited(submitted([unit]), [unit]), _Work):
+                    yield from work.rows
+                else:
                     pool.reset()
-                    rows = [_row(job.failed(unit.source, unit.first, rows), form)]
-                yield from rows
+                    yield _row(job.failed(unit.source, unit.first, work), form)
             waiting = deque((chunk, submitted(chunk)) for chunk, _ in waiting)
     finally:
         pool.reset()

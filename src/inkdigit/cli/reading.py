@@ -188,7 +188,7 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
                 update(taken / files, f"{written} records, {rate:.0f} a second")
 
             workers = given["cluster"] or given["workers"] or pools.usable_cores()
-            tally = run.run(started, paths, files, form, output, done, workers, progress, expected)
+            tally = run.run(started, paths, form, output, done, workers, progress, expected)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(_CLOSED_PIPE) from None
