@@ -151,10 +151,15 @@ def test_a_damaged_cash_letter_gives_what_came_before():
     assert f"offset {offset}" in str(damage.image)
 
 
+def test_control_characters_in_an_amount_are_damage():
+    letter = cash_letter([(7777, b"one")]).replace(b"7777", b"\x1d" * 4)
+    assert "amount is not a number" in str(next(x9.items(letter)).image)
+
+
 @given(st.data())
 def test_no_damage_goes_unreported_or_crashes(data):
     letter = cash_letter([(1, b"one"), (2, b"two")])
-    place = data.draw(st.integers(6, len(letter) - 1))
+    place = data.draw(st.integers(0, len(letter) - 1))
     assert list(x9.items(letter[:place]))[-1].fatal
     numbers = [
         i.number

@@ -70,7 +70,7 @@ def _records(file: IO[bytes], encoding: str) -> Iterator[tuple[int, str, bytes]]
 
 
 def _number(text: str, offset: int, what: str) -> int:
-    if not (text.isascii() and text.strip().isdigit()):
+    if not (text.isascii() and text.strip(" ").isdigit()):
         raise _damage(offset, f"{what} is not a number")
     return int(text)
 
@@ -92,7 +92,8 @@ def items(source: Source) -> Iterator[Item]:
     count, item, wanted = 0, None, False
     try:
         with open_file(source) as file:
-            encoding = _FILE_HEADERS[file.read(6)[4:]]
+            if (encoding := _FILE_HEADERS.get(file.read(6)[4:])) is None:
+                raise _damage(0, "it does not start with a file header")
             file.seek(0)
             for offset, kind, record in _records(file, encoding):
                 if item is not None and kind in _ENDS_AN_ITEM:
