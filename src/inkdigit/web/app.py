@@ -1,14 +1,16 @@
 """Puts the app together."""
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
 
 import anyio
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from inkdigit import __version__
 from inkdigit.batch.pools import usable_cores
@@ -47,19 +49,29 @@ def create_app(
     for router in (api.router, trying.router, reviewing.router):
         app.include_router(router)
     app.get("/health", include_in_schema=False)(api.health)
-    _add_workbench(app, data)
+    app.router.routes.append(Route("/ui/workbench/{rest:path}", _LateWorkbench(data)))
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return app
 
 
-def _add_workbench(app: FastAPI, data: Path | None) -> None:
-    try:
-        with needing_extra("classic", "The workbench"):
-            from inkdigit.web.workbench import Workbench
-        app.include_router(Workbench(data).router)
-    except UsageError as error:
-        advice = str(error)
+class _LateWorkbench:
+    """Loaded at its first use, since its libraries outweigh all the rest of the server."""
 
-        @app.api_route("/ui/workbench/{anything}", methods=["GET", "POST"], include_in_schema=False)
-        async def missing() -> Any:
-            raise HTTPException(404, advice)
+    def __init__(self, data: Path | None) -> None:
+        self._data, self._loading = data, threading.Lock()
+        self._router: APIRouter | None = None
+
+    def _loaded(self) -> APIRouter:
+        with self._loading:
+            if self._router is None:
+                with needing_extra("classic", "The workbench"):
+                    from inkdigit.web.workbench import Workbench
+                self._router = Workbench(self._data).router
+            return self._router
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            router = await anyio.to_thread.run_sync(self._loaded)
+        except UsageError as error:
+            raise HTTPException(404, str(error)) from error
+        await router(scope, receive, send)
