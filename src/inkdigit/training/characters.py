@@ -19,10 +19,10 @@ from inkdigit.imaging.character import prepare_character
 from inkdigit.imaging.line import Grey, resized
 from inkdigit.training.loop import Plan, Progress, fit
 from inkdigit.training.networks import CharacterNetwork
-from inkdigit.training.synth.allographs import Points
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.hand import Writer
 from inkdigit.training.synth.materials import Materials
+from inkdigit.training.synth.strokes import Points
 
 ALPHABET = CHARACTERS + OTHER_WRITING
 # Chars74K's writers, by their sample number. The last 11 are left to measure with.

@@ -60,6 +60,9 @@ _E13B_BARS = {
 def seven_segment(spelling: str, chance: Chance) -> Ink:
     thick, width = chance.spread(2, 7.5), chance.uniform(13, 26)
     gap, spacing = chance.uniform(0, 1.8), chance.randint(5, 15)
+    if chance.happens(0.5):
+        # The slim digits of a utility meter.
+        thick, gap, spacing = chance.uniform(2, 4.2), chance.uniform(0, 0.9), chance.randint(5, 10)
     unlit = int(chance.uniform(15, 60)) if chance.happens(0.25) else 0
     variant, half = chance.randrange(12), thick / 2
     width = max(width, 2.6 * thick)
@@ -73,7 +76,7 @@ def seven_segment(spelling: str, chance: Chance) -> Ink:
     cells: list[Grey] = []
     for symbol in spelling:
         if symbol in ".:":
-            radius = min(spacing / 2, max(1.8, half * chance.uniform(1, 1.3)))
+            radius = min(spacing / 2, max(1.5, half * chance.uniform(0.8, 1.3)))
             for y in (BASELINE - radius + chance.uniform(0, 2),) if symbol == "." else (26, 43):
                 centre = (int((width + spacing / 2) * 16), int(y * 16))
                 cv2.circle(cells[-1], centre, int(radius * 16), 255, -1, cv2.LINE_AA, 4)
@@ -90,8 +93,10 @@ def seven_segment(spelling: str, chance: Chance) -> Ink:
         cells.append(cell)
     if spelling[-2:-1] == "." and chance.happens(0.3):
         # Meters often show their tenths small.
-        scale = chance.uniform(0.45, 0.75)
-        shrink = np.array([[scale + 0.1, 0, 1], [0, scale, (1 - scale) * BASELINE]])
+        scale = chance.uniform(0.4, 0.75)
+        shrink = np.array(
+            [[scale + chance.uniform(0, 0.15), 0, 1], [0, scale, (1 - scale) * BASELINE]]
+        )
         cells[-1] = cv2.warpAffine(cells[-1], shrink, cells[-1].shape[::-1])
     if unlit and chance.happens(0.4):
         dark = np.zeros((CELL_HEIGHT, int(width) + spacing), np.uint8)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,19 +14,34 @@ from skimage.morphology import skeletonize
 from inkdigit.alphabet import DIGITS
 from inkdigit.imaging.idx import read_idx
 from inkdigit.imaging.line import Grey
-from inkdigit.training.synth.allographs import SHAPES, Points, varied_strokes
+from inkdigit.training.synth.allographs import SHAPES
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.fonts import Font
+from inkdigit.training.synth.strokes import Points, along, varied_strokes
 
-_POINTS_PER_HEIGHT = 64
-_VARIANTS_PER_SHAPE = 250
-_IMAGES_PER_SET = 22_000
+_VARIANTS_PER_SHAPE = 120
+_IMAGES_PER_SET = 45_000
+_LOOPED = ("0", "6", "8", "9")
 
 
 class Glyph(NamedTuple):
     points: Points  # rows of x, y, pressure; a digit is 1 high and starts at x = 0
     width: float
-    in_order: bool  # the points run as the pen did, so the ends can be joined to neighbours
+    # Where each stroke ends among the points. Empty for a scanned glyph, whose order is unknown.
+    stroke_ends: tuple[int, ...] = ()
+
+    @classmethod
+    def of_points(cls, points: Points, stroke_ends: tuple[int, ...] = ()) -> "Glyph":
+        points[:, 0] -= points[:, 0].min()
+        return cls(points, float(points[:, 0].max()), stroke_ends)
+
+    @classmethod
+    def of_strokes(cls, strokes: list[Points]) -> "Glyph":
+        return cls.of_points(np.concatenate(strokes), tuple(accumulate(map(len, strokes))))
+
+    @property
+    def strokes(self) -> list[Points]:
+        return [self.points[start:end] for start, end in pairwise((0, *self.stroke_ends))]
 
 
 Hand = dict[str, list[Glyph]]
@@ -40,33 +56,17 @@ class GlyphBank:
     anyone: Hand = field(default_factory=dict)
 
 
-def along(stroke: Points, taper: bool = True) -> Points:
-    """Evenly spaced points with a pressure that eases at both ends."""
-    distance = np.concatenate([[0], np.hypot(*np.diff(stroke, axis=0).T).cumsum()])
-    at = np.linspace(0, distance[-1], int(distance[-1] * _POINTS_PER_HEIGHT) + 2)
-    pressure = np.ones_like(at)
-    if taper and distance[-1] > 0.3:
-        pressure = np.minimum(1, np.minimum(0.75 + 3 * at, 0.5 + 3 * (at[-1] - at)))
-    columns = [np.interp(at, distance, stroke[:, 0]), np.interp(at, distance, stroke[:, 1])]
-    return np.stack([*columns, pressure], axis=1).astype(np.float32)
-
-
-def _glyph(points: Points, in_order: bool) -> Glyph:
-    points[:, 0] -= points[:, 0].min()
-    return Glyph(points, float(points[:, 0].max()), in_order)
-
-
 def _from_strokes(strokes: list[Points]) -> Glyph | None:
     everything = np.concatenate(strokes)
     corner, (width, height) = everything.min(axis=0), np.ptp(everything, axis=0)
     if height <= 0 or width > 2.2 * height or len(everything) < 6:
         return None
     smooth = [cv2.blur(stroke, (1, 3)) if len(stroke) > 24 else stroke for stroke in strokes]
-    return _glyph(np.concatenate([along((stroke - corner) / height) for stroke in smooth]), True)
+    return Glyph.of_strokes([along((stroke - corner) / height) for stroke in smooth])
 
 
-def _traced(ink: Grey) -> Glyph | None:
-    """The skeleton of a scanned glyph, unless a filled loop would leave it another shape."""
+def _traced(ink: Grey, digit: str) -> Glyph | None:
+    """The skeleton of a scanned glyph, unless a break or a filled loop would change its shape."""
     x, y, width, height = cv2.boundingRect((ink > ink.max() * 0.4).astype(np.uint8))
     if height < 10 or width > 2.2 * height:
         return None
@@ -76,13 +76,18 @@ def _traced(ink: Grey) -> Glyph | None:
     rows, columns = np.nonzero(skeletonize(mask))
     if len(rows) < 20 or np.ptp(rows) < 30:
         return None
+    pieces, regions = (
+        cv2.connectedComponents(m, connectivity=c)[0] - 1 for m, c in ((mask, 8), (1 - mask, 4))
+    )
+    if pieces > 1 + (digit in "457") or (digit in _LOOPED and regions < 2):
+        return None
     thickness = cv2.distanceTransform(mask, cv2.DIST_L2, 3)[rows, columns]
     if thickness.max() > 1.9 * np.median(thickness) + 0.5:
         return None
     pressure = np.clip(thickness / np.median(thickness), 0.6, 1)
     size = np.ptp(rows)
     points = np.stack([columns / size, (rows - rows.min()) / size, pressure], axis=1)
-    return _glyph(points.astype(np.float32), False)
+    return Glyph.of_points(points.astype(np.float32))
 
 
 def _slant(glyph: Glyph) -> float:
@@ -95,7 +100,7 @@ def _upright(hand: Hand, usual: dict[str, float]) -> Hand:
     for digit in DIGITS:
         for index, glyph in enumerate(hand.get(digit, ())):
             glyph.points[:, 0] -= 0.75 * (_slant(glyph) - usual[digit]) * glyph.points[:, 1]
-            hand[digit][index] = _glyph(glyph.points, glyph.in_order)
+            hand[digit][index] = Glyph.of_points(glyph.points, glyph.stroke_ends)
     return hand
 
 
@@ -143,7 +148,7 @@ def load_glyphs(folder: Path | None, hand_fonts: list[Font]) -> GlyphBank:
         _hand(
             (
                 symbol,
-                _glyph(np.concatenate([along(s) for s in varied_strokes(shape, chance)]), True),
+                Glyph.of_strokes([along(s) for s in varied_strokes(shape, chance)]),
             )
             for symbol, shapes in SHAPES.items()
             for shape in shapes
@@ -152,7 +157,7 @@ def load_glyphs(folder: Path | None, hand_fonts: list[Font]) -> GlyphBank:
     )
     usual = {digit: float(np.mean([_slant(g) for g in bank.drawn[digit]])) for digit in DIGITS}
     for font in hand_fonts:
-        traced = _hand((digit, _traced(font.glyph(digit))) for digit in DIGITS)
+        traced = _hand((digit, _traced(font.glyph(digit), digit)) for digit in DIGITS)
         bank.fonts.append(_upright(traced, usual))
     if folder is None:
         return bank
@@ -164,9 +169,15 @@ def load_glyphs(folder: Path | None, hand_fonts: list[Font]) -> GlyphBank:
     hands += _stroke_writers(folder / "chars74k-strokes.npz", DIGITS)
     hands += _stroke_writers(folder / "detexify-strokes.npz", "$€£¥#")
     hands = [_upright(hand, usual) for hand in hands]
-    bank.writers = [hand for hand in hands if all(digit in hand for digit in DIGITS)]
+    # A writer who left more samples is listed more often, so that few are not learnt by heart.
+    bank.writers = [
+        hand
+        for hand in hands
+        if all(digit in hand for digit in DIGITS)
+        for _ in range(round(len(hand["2"]) ** 0.6))
+    ]
     bank.anyone = _hand((s, g) for hand in hands for s, glyphs in hand.items() for g in glyphs)
     for images, labels in _scanned_sets(folder):
-        traced = _hand(zip(labels[:_IMAGES_PER_SET], map(_traced, images), strict=False))
+        traced = _hand(zip(labels[:_IMAGES_PER_SET], map(_traced, images, labels), strict=False))
         bank.traced.append(_upright(traced, usual))
     return bank

@@ -7,10 +7,10 @@ import numpy as np
 
 from inkdigit.alphabet import DIGITS, GAP, OTHER_WRITING, RAISED
 from inkdigit.imaging.line import Grey
-from inkdigit.training.synth.allographs import Points, spline
 from inkdigit.training.synth.chance import Chance
-from inkdigit.training.synth.glyphs import Glyph, GlyphBank, Hand, along
+from inkdigit.training.synth.glyphs import Glyph, GlyphBank, Hand
 from inkdigit.training.synth.ink import DIGIT_HEIGHT, Ink
+from inkdigit.training.synth.strokes import Points, along, dragged, hurried, spline
 
 _ASCENDING, _DESCENDING = "bdfhklt", "gjpqy"
 _RIGHT = np.array([1, 0, 0], np.float32)
@@ -31,34 +31,40 @@ def _reshaped(glyph: Glyph, chance: Chance) -> Glyph:
     points = glyph.points.copy()
     y = points[:, 1]
     middle = y * (1 - y)
-    taper, bow, sink = chance.gauss(0, 0.35), chance.gauss(0, 0.28), chance.gauss(0, 0.28)
+    taper, bow, sink = chance.gauss(0, 0.3), chance.gauss(0, 0.22), chance.gauss(0, 0.28)
     x = (points[:, 0] - glyph.width / 2) * (1 + taper * (y - 0.5)) + bow * middle
     points[:, 1] += max(-0.6, min(0.6, sink)) * middle
-    points[:, 0] = x - x.min()
-    return Glyph(points, float(points[:, 0].max()), glyph.in_order)
+    points[:, 0] = x
+    return Glyph.of_points(points, glyph.stroke_ends)
 
 
 class Writer:
     def __init__(self, bank: GlyphBank, chance: Chance) -> None:
         self.bank, self.chance = bank, chance
         source = chance.weighted(
-            {"drawn": 3.4, "writers": 4.2 * bool(bank.writers)}
-            | {"traced": 2.6 * bool(bank.traced), "fonts": 0.6 * bool(bank.fonts)}
+            {"drawn": 3, "writers": 4.2 * bool(bank.writers)}
+            | {"traced": 3 * bool(bank.traced), "fonts": 0.3 * bool(bank.fonts)}
         )
         self.hand: Hand = bank.drawn if source == "drawn" else chance.choice(getattr(bank, source))
         self.habits: dict[str, Glyph] = {}
-        self.slant = chance.gauss(0.14, 0.2) if chance.happens(0.85) else chance.uniform(0.35, 0.8)
-        self.stretch = chance.spread(0.68, 1.55)
+        self.slant = chance.gauss(0.13, 0.18) if chance.happens(0.88) else chance.uniform(0.35, 0.8)
+        self.stretch = chance.spread(0.72, 1.5) if chance.happens(0.88) else chance.uniform(1.4, 2)
+        self.haste = chance.uniform(0.15, 0.9) if chance.happens(0.75) else 0
+        self.drags = chance.happens(0.15)
+        self.one_size = chance.uniform(1.05, 1.45) if chance.happens(0.22) else 1
+        self.one_lean = chance.uniform(0, 0.35) if chance.happens(0.25) else 0
+        self.overhang = chance.uniform(0.1, 0.4) if chance.happens(0.35) else 0
         self.gap = chance.weighted(
-            {chance.uniform(0.08, 0.3): 5, chance.uniform(-0.05, 0.1): 2.8}
-            | {chance.uniform(0.3, 0.8): 1.1, chance.uniform(-0.16, -0.03): 0.8}
+            {chance.uniform(0.08, 0.3): 5.4, chance.uniform(-0.04, 0.1): 2.6}
+            | {chance.uniform(0.3, 0.8): 1.1, chance.uniform(-0.15, -0.03): 0.55}
         )
-        self.unevenness = chance.uniform(0.03, 0.13)
+        self.unevenness = chance.uniform(0.03, 0.115)
         self.zero_size = chance.uniform(0.5, 0.9) if chance.happens(0.45) else 1
         self.joins = chance.uniform(0.2, 0.9) if chance.happens(0.16) else 0
         self.joins_zeros = chance.happens(0.36)
         self.zero_overlap = chance.uniform(0, 0.22) if chance.happens(0.3) else 0
-        self.pen = chance.weighted({2: 3, 3: 5, 4: 4, 5: 2, 6: 0.8, 7: 0.25})
+        self.crowds_points = chance.happens(0.2)
+        self.pen = chance.weighted({2: 3.5, 3: 5.5, 4: 3.5, 5: 1.4, 6: 0.5, 7: 0.12})
         self._points: list[Points] = []
         self._ends: list[Points] = []
 
@@ -105,6 +111,12 @@ class Writer:
             self._curve([(0, 1.2), (x[-1] / 2, chance.uniform(0.6, 1.2)), (x[-1] + 0.3, 0.8)])
         return self._inked(OTHER_WRITING)
 
+    def flourish(self) -> Ink:
+        """One sweep of a signature, far larger than a digit."""
+        knots = self.chance.arrays.uniform(0, 1, (self.chance.randint(3, 4), 2)) * (4, 3)
+        self._ends.append(self._curve(knots))
+        return self._inked(OTHER_WRITING)
+
     def crossed_out(self, spelling: str) -> Ink:
         chance = self.chance
         end = self._run(spelling.replace(RAISED, "."), 0, 1, 1)
@@ -140,14 +152,20 @@ class Writer:
             glyph = chance.choice(hand[symbol])
             reshape = symbol in DIGITS and self.unevenness > 0.05
             self.habits[symbol] = _reshaped(glyph, chance) if reshape else glyph
-        return self.habits[symbol]
+        glyph = self.habits[symbol]
+        if not (self.haste and glyph.stroke_ends and symbol in DIGITS + "="):
+            return glyph
+        strokes = glyph.strokes
+        if self.drags and symbol in "47=":
+            strokes = dragged(strokes, chance)
+        return Glyph.of_strokes([hurried(stroke, self.haste, chance) for stroke in strokes])
 
     def _put(
-        self, glyph: Glyph, x: float, foot: float, size: float, widen: float = 1
+        self, glyph: Glyph, x: float, foot: float, size: float, widen: float = 1, slant: float = 0
     ) -> tuple[Points, float]:
         chance = self.chance
         across = size * self.stretch * widen * (1 + chance.gauss(0, self.unevenness))
-        lean, turn = chance.gauss(0, 0.07) * size, chance.gauss(0, 0.08) * size
+        lean, turn = chance.gauss(-slant, 0.07) * size, chance.gauss(0, 0.08) * size
         pressure = chance.uniform(0.85, 1)
         matrix = np.array(
             [
@@ -158,8 +176,8 @@ class Writer:
             np.float32,
         )
         points = cv2.transform(glyph.points[None], matrix)[0]
-        if not glyph.in_order and across > 1.15:
-            # Traced points are a pixel apart; widening would open gaps between them.
+        if across > (1.7 if glyph.stroke_ends else 1.15):
+            # Widening opens gaps between the points.
             self._points.append(points + _RIGHT * 0.012)
         self._points.append(points)
         self._ends.append(points)
@@ -194,14 +212,19 @@ class Writer:
             if symbol == "0" and index:
                 base -= size * (1 - self.zero_size) * zero_lift
                 size, widen = size * self.zero_size, self.zero_size**-0.5
+            elif index == 0 and symbol in "23456789" and chance.happens(0.2):
+                larger = chance.uniform(0.08, 0.35) * size
+                size, base = size + larger, base + larger * chance.uniform(0, 0.5)
             elif symbol in "579" and chance.happens(0.2):
                 longer = chance.uniform(0.1, 0.4) * size
                 size, base, widen = size + longer, base + longer * 0.8, 0.85
             elif symbol in ".,":
-                # A point lost under a neighbour's stroke would teach the network to invent points.
-                clear = self.pen / DIGIT_HEIGHT + 0.03
-                gap = clear + scale * chance.uniform(0, 0.26) + max(0, self.gap - 0.3)
-                x += max(0, clear - self.gap) + scale * chance.uniform(0, 0.14)
+                # A point may touch a neighbour. Lost under one, it would teach the network to
+                # invent points.
+                room = 0 if self.crowds_points else chance.random()
+                clear = self.pen / DIGIT_HEIGHT * (1.3 if room else 0.6)
+                gap = clear + scale * room * 0.26 + max(0, self.gap - 0.3)
+                x += max(0, clear - self.gap) + scale * room * chance.uniform(0, 0.2)
                 size *= chance.uniform(1, 2) if chance.happens(0.3) else 1
                 if symbol == "." and chance.happens(0.25):
                     base -= scale * chance.uniform(0.05, 0.5)
@@ -221,13 +244,15 @@ class Writer:
             elif symbol == "1":
                 gap = max(gap, 0.08 * scale)
                 x += 0.06 * scale * (glyph.width < 0.25)
+                longer = size * (self.one_size - 1)
+                size, base, widen = size + longer, base + longer * 0.45, 1 / self.one_size
             if pitch and symbol in ".,":
                 x = cell * pitch - chance.uniform(0, 0.2)
             elif pitch:
                 widen = min(widen, 0.9 * pitch / max(0.1, glyph.width * size * self.stretch))
                 width = glyph.width * size * self.stretch * widen
                 x, cell = (cell + 0.5 + chance.gauss(0, 0.07)) * pitch - width / 2, cell + 1
-            points, width = self._put(glyph, x, base, size, widen)
+            points, width = self._put(glyph, x, base, size, widen, self.one_lean * (symbol == "1"))
             if symbol == ".":
                 points[:, 2] = 1.15
                 self._points.append(points + chance.uniform(0, 0.035) * (_RIGHT - _DOWN))
@@ -243,9 +268,12 @@ class Writer:
                         end,
                         chance.uniform(-0.1, 0.25 if chance.happens(0.7) else 0.8) * size,
                     )
-                elif glyph.in_order and chance.happens(self.joins):
+                elif glyph.stroke_ends and chance.happens(self.joins):
                     self._join(previous[-1], points[0], chance.uniform(-0.05, 0.25))
-            previous = points if glyph.in_order or symbol == "0" else None
+            previous = points if glyph.stroke_ends or symbol == "0" else None
+            if symbol in "2457" and symbols[index + 1 : index + 2].isdigit():
+                # Flags, bars and feet reach over the next digit.
+                width *= 1 - self.overhang * (1 if symbol in "57" else 0.5)
             x, before = x + width + gap, symbol
         return x
 
@@ -270,7 +298,7 @@ class Writer:
     def _inked(self, spelling: str, pitch: float = 0) -> Ink:
         chance = self.chance
         x, y, pressure = np.concatenate(self._points).T.copy()
-        wobble, phases = chance.uniform(0.01, 0.055), chance.arrays.uniform(0, 7, 3).tolist()
+        wobble, phases = chance.uniform(0.005, 0.04), chance.arrays.uniform(0, 7, 3).tolist()
         x, y = (
             x
             + self.slant * (0.5 - y)

@@ -1,5 +1,6 @@
 """A field as it reaches the reader: writing, cropped, among rules and neighbours, on a surface."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -17,8 +18,8 @@ from inkdigit.training.synth.paper import captured
 
 KINDS = {
     "hand": 60,
-    "print": 8,
-    "dots": 3,
+    "print": 7,
+    "dots": 3.5,
     "paint": 4,
     "segments": 8,
     "wheels": 0.7,
@@ -26,10 +27,10 @@ KINDS = {
     "words": 4.5,
     "blank": 3.2,
     "crossed_out": 1.6,
-    "clipped": 2.5,
+    "clipped": 3,
     "several_lines": 1.5,
 }
-_PHOTOGRAPHED = ("paint", "segments", "wheels")
+PHOTOGRAPHED = ("paint", "segments", "wheels")
 
 
 @dataclass
@@ -53,7 +54,8 @@ def writing(kind: str, materials: Materials, chance: Chance, combs: bool = True)
         ink = machine.printed(texts.any_number(chance, by_hand=False), fonts, chance, in_comb)
         return machine.as_dots(ink, chance) if chance.happens(0.14) else ink
     if kind == "dots":
-        return displays.dot_matrix(texts.any_number(chance, by_hand=False), chance, in_comb)
+        spelling = (texts.amount if chance.happens(0.4) else texts.any_number)(chance, False)
+        return displays.dot_matrix(spelling, chance, in_comb)
     if kind == "paint" and chance.happens(0.3):
         return machine.sprayed(
             displays.dot_matrix(chance.digits(chance.randint(3, 8)), chance), chance
@@ -90,27 +92,31 @@ class _Crop:
     def __init__(self, ink: Ink, kind: str, chance: Chance, room_left: float = 0) -> None:
         self.ink, self.chance = ink, chance
         loose = chance.weighted(
-            {chance.uniform(1.05, 1.6): 6.2, chance.uniform(1.6, 2.5): 3.1}
-            | {chance.uniform(2.5, 4): 0.45, chance.uniform(4, 7): 0.12}
+            {chance.uniform(1.02, 1.6): 7.4, chance.uniform(1.6, 2.4): 2.3}
+            | {chance.uniform(2.4, 4): 0.35, chance.uniform(4, 7): 0.1}
         )
-        if kind in (*_PHOTOGRAPHED, "micr"):
+        if kind in (*PHOTOGRAPHED, "micr"):
             loose = 1 + (loose - 1) * 0.6
         if kind == "several_lines":
             loose = chance.uniform(2.5, 4.6)
         self.size = size = min(chance.uniform(22, 36), max(13, chance.uniform(44, 64) / loose))
         down = size / DIGIT_HEIGHT
         across = down * (chance.spread(0.85, 1.15) if kind == "hand" else chance.spread(0.7, 1.3))
-        if kind == "segments" and chance.happens(0.35):
-            across *= chance.uniform(1.2, 2.3)
+        if kind == "segments" and chance.happens(0.45):
+            across *= chance.uniform(1.2, 2.1)
         start, end = columns_inked(ink.cover)
         length = (end - start) * across
         slope = chance.gauss(0, 0.035) if chance.happens(0.88) else chance.gauss(0, 0.13)
         slope = math.copysign(min(abs(slope), 1.1 * size / max(1, length)), slope)
-        lean = -chance.uniform(-0.05, 0.22) if kind == "segments" else chance.gauss(0, 0.05)
+        lean = (
+            -chance.uniform(-0.05, 0.22) * across / down
+            if kind == "segments"
+            else chance.gauss(0, 0.05)
+        )
         spare = (loose - 1) * size
         inked_top, inked_rows = cv2.boundingRect(ink.cover)[1::2]
-        over = max(0, ink.top - inked_top) * down * 0.8
-        under = max(0, inked_top + inked_rows - ink.bottom) * down * 0.7
+        over = max(0, ink.top - inked_top) * down * chance.uniform(0.4, 1)
+        under = max(0, inked_top + inked_rows - ink.bottom) * down * chance.uniform(0.4, 1)
         rise = abs(slope) * length
         above = max(over, spare * chance.betavariate(3, 3))
         below = max(under, spare - above)
@@ -146,7 +152,9 @@ class _Crop:
         linear = np.array([[across, (lean - slope) * down], [slope * across, down]])
         centre = linear @ ((start + end) / 2, (ink.top + ink.bottom) / 2)
         self.matrix = np.column_stack([linear, (left + length / 2, self.middle) - centre])
-        self.cover = cv2.warpAffine(ink.cover, self.matrix, self.shape[::-1])
+        # Thin strokes would fall between the samples of a much smaller picture.
+        cover = ink.cover if down > 0.55 else cv2.blur(ink.cover, (3, 3))
+        self.cover = cv2.warpAffine(cover, self.matrix, self.shape[::-1])
         self.form = np.zeros(self.shape, np.uint8)
 
     def row_at(self, x: float, heights_below_middle: float = 0) -> float:
@@ -191,7 +199,7 @@ def _draw_ruling(crop: _Crop, chance: Chance) -> None:
                 if chance.happens(0.8):
                     across(y)
         return
-    style = chance.weighted({"none": 5, "under": 2.2, "box": 2.4, "squared": 0.45})
+    style = chance.weighted({"none": 5, "under": 2.2, "box": 2.2, "rounded": 0.5, "squared": 0.45})
     if style == "under":
         y = crop.middle + size * chance.uniform(0.33, 0.85)
         across(y)
@@ -210,6 +218,19 @@ def _draw_ruling(crop: _Crop, chance: Chance) -> None:
             for x, room in ((0, crop.left), (columns, crop.right - columns)):
                 if abs(room) > 0.2 * size and chance.happens(0.6):
                     upright(x + room * chance.uniform(0.02, 0.75))
+    elif style == "rounded":
+        radius = size * chance.uniform(0.4, 1)
+        top, bottom = (crop.middle + side * size * chance.uniform(0.65, 1.1) for side in (-1, 1))
+        left = min(crop.left - 0.3 * size, size * chance.uniform(-0.3, 0.6))
+        right = max(crop.right + 0.3 * size, columns - size * chance.uniform(-0.3, 0.6))
+        centres = itertools.product(
+            (right - radius, left + radius), (bottom - radius, top + radius)
+        )
+        arcs = [
+            cv2.ellipse2Poly((int(x), int(y)), (int(radius),) * 2, 0, start, start + 90, 15)
+            for start, (x, y) in sorted(zip((0, 270, 90, 180), centres, strict=True))
+        ]
+        cv2.polylines(crop.form, [np.concatenate(arcs)], True, level, thickness, cv2.LINE_AA)
     elif style == "squared":
         level, thickness, step = chance.randint(25, 110), 1, size * chance.uniform(0.45, 1.4)
         for y in np.arange(chance.uniform(0, step), rows, step):
@@ -228,12 +249,19 @@ def _draw_neighbours(crop: _Crop, kind: str, materials: Materials, chance: Chanc
         for line in range(count):
             ink = writing(style, materials, chance, combs=False) if line else crop.ink
             crop.add(crop.cover, ink, crop.left * chance.random(), top + line * step, size)
-    elif kind == "segments" and columns - crop.right > 0.5 * size and chance.happens(0.6):
-        unit = chance.choice(("kWh", "kW", "V", "mV", "A", "kg", "Hz", "C", "mA"))
+    elif kind == "segments" and columns - crop.right > 0.3 * size and chance.happens(0.6):
+        unit = chance.choice(("kWh", "kWh", "kW", "kW", "V", "mV", "A", "kg", "Hz", "C", "mA"))
         ink = machine.printed_words(unit, materials.fonts.printed, chance)
         middle = crop.row_at(crop.right, chance.uniform(-0.35, 0.35))
-        crop.add(crop.cover, ink, crop.right + 0.15 * size, middle, size * chance.uniform(0.2, 0.4))
-    if kind != "several_lines" and chance.happens(0.3 if kind in _PHOTOGRAPHED else 0.15):
+        crop.add(
+            crop.cover, ink, crop.right + 0.15 * size, middle, size * chance.uniform(0.2, 0.55)
+        )
+    if kind in ("hand", "print", "dots") and columns > 3 * size and chance.happens(0.03):
+        # The top of a signature reaches into the field from below.
+        sweep = Writer(materials.glyphs, chance).flourish()
+        top = crop.middle + size * chance.uniform(-0.1, 0.6) + sweep.top * size / DIGIT_HEIGHT
+        crop.add(crop.form, sweep, chance.uniform(-0.1, 0.9) * columns, top + size / 2, size)
+    if kind != "several_lines" and chance.happens(0.3 if kind in PHOTOGRAPHED else 0.15):
         # What shows of the lines above and below: small print whole, or the ends of strokes.
         small = chance.happens(0.55) or kind in ("segments", "wheels")
         if small:
@@ -258,8 +286,8 @@ def _on_surface(crop: _Crop, kind: str, materials: Materials, chance: Chance) ->
         chance.uniform(0.4, 0.95) if chance.happens(0.83) else chance.uniform(0.12, 0.4)
     )
     scene = surfaces.cut("light", shape, chance) * (contrast * chance.spread(0.01, 0.18)) + paper
-    bitonal = kind not in _PHOTOGRAPHED and crop.size > 20 and chance.happens(0.1)
-    if kind in _PHOTOGRAPHED or chance.happens(0.05):
+    bitonal = kind not in PHOTOGRAPHED and crop.size > 20 and chance.happens(0.1)
+    if kind in PHOTOGRAPHED or chance.happens(0.05):
         scene += surfaces.cut("weathered", shape, chance) * (contrast * chance.spread(0.015, 0.2))
         cover *= np.clip(
             1 + surfaces.cut("weathered", shape, chance) * chance.uniform(0, 0.3), 0.2, 1
@@ -271,9 +299,9 @@ def _on_surface(crop: _Crop, kind: str, materials: Materials, chance: Chance) ->
             shadow = np.roll(cover, (chance.randint(1, 2), chance.randint(-2, 2)), (0, 1))
             cover = np.maximum(cover, shadow * chance.uniform(0.15, 0.45))
     elif chance.happens(0.62):
-        strength = chance.spread(0.025, 0.1 if bitonal else 0.17)
+        strength = chance.spread(0.02, 0.1 if bitonal else 0.15)
         scene += surfaces.cut("security", shape, chance) * (contrast * strength)
-    if kind in _PHOTOGRAPHED and chance.happens(0.4):
+    if kind in PHOTOGRAPHED and chance.happens(0.4):
         # Glare: brighter than the writing is dark, and it washes the writing out.
         contrast *= chance.uniform(0.3, 1)
         glare = np.maximum(
@@ -282,14 +310,17 @@ def _on_surface(crop: _Crop, kind: str, materials: Materials, chance: Chance) ->
         glare = np.minimum(1, glare * chance.uniform(0.2, 0.7))
         scene += glare * min(255 - paper, contrast * chance.uniform(0.5, 3))
         cover *= 1 - glare * chance.uniform(0.3, 0.8)
+    if kind in PHOTOGRAPHED and chance.happens(0.15):
+        # Dust and scratches on the glass.
+        scene += surfaces.cut("dust", shape, chance) * (contrast * chance.uniform(0.08, 0.3))
     if chance.happens(0.2):
         cover *= np.clip(
             1 + surfaces.cut("noise", shape, chance) * chance.uniform(0.1, 0.3), 0, 1.1
         )
-    if chance.happens(0.4 if kind in _PHOTOGRAPHED else 0.16):
+    if chance.happens(0.4 if kind in PHOTOGRAPHED else 0.16):
         # The edge of a tinted panel, a shadow or a bezel.
         tone = contrast * (
-            chance.uniform(-2, 1.2) if kind in _PHOTOGRAPHED else chance.uniform(-0.6, 0.2)
+            chance.uniform(-2, 1.2) if kind in PHOTOGRAPHED else chance.uniform(-0.6, 0.2)
         )
         edge = chance.choice(("left", "right", "above", "below"))
         room = chance.uniform(0.2, 0.95)
@@ -304,7 +335,7 @@ def _on_surface(crop: _Crop, kind: str, materials: Materials, chance: Chance) ->
     for _ in range(chance.randint(1, 6) if chance.happens(0.3 if bitonal else 0.08) else 0):
         crop.form[chance.randrange(shape[0]), chance.randrange(shape[1])] = 255
     scene -= crop.form * np.float32(min(paper, contrast * chance.spread(0.6, 1.8)) / 255)
-    depth = contrast if kind in _PHOTOGRAPHED else np.maximum(0, scene - (paper - contrast))
+    depth = contrast if kind in PHOTOGRAPHED else np.maximum(0, scene - (paper - contrast))
     scene -= depth * cover
     if bitonal:
         level = paper - contrast * chance.uniform(0.2, 0.36)
@@ -322,14 +353,15 @@ def draw_line(
     signed = ink.spelling[0] in CURRENCY_SIGNS
     sign = kind in ("hand", "print", "dots", "blank") and not signed and chance.happens(0.17)
     room = chance.uniform(1.0, 2.4) if sign else 0
-    crop = _Crop(ink, kind, chance, room)
+    labelled = sign and chance.happens(0.08)
+    crop = _Crop(ink, kind, chance, room + labelled * chance.uniform(0.8, 2.2))
     spelling = ink.spelling
     if kind == "blank":
         crop.cover[:], spelling = 0, ""
     if kind != "segments" or chance.happens(0.4):
         _draw_ruling(crop, chance)
     if sign:
-        spelling = _draw_sign(crop, room, materials, chance) + spelling
+        spelling = _draw_sign(crop, room, labelled, materials, chance) + spelling
     _draw_neighbours(crop, kind, materials, chance)
     fault = kind if kind in ("crossed_out", "clipped", "several_lines") else None
     ends = (crop.left, crop.row_at(crop.left), crop.right, crop.row_at(crop.right), crop.size)
@@ -364,7 +396,9 @@ def currency_ink(sign: str, materials: Materials, chance: Chance) -> Ink:
     return machine.printed(sign, materials.fonts, chance)
 
 
-def _draw_sign(crop: _Crop, room: float, materials: Materials, chance: Chance) -> str:
+def _draw_sign(
+    crop: _Crop, room: float, labelled: bool, materials: Materials, chance: Chance
+) -> str:
     """A currency sign printed on the form, at its own size and height."""
     ink = currency_ink(texts.currency_sign(chance), materials, chance)
     wide = ink.cover.shape[1] / DIGIT_HEIGHT
@@ -374,5 +408,13 @@ def _draw_sign(crop: _Crop, room: float, materials: Materials, chance: Chance) -
     if chance.happens(0.1):
         middle = size * chance.uniform(0, 0.4)
     crop.form[:, : max(0, int(x + size * wide + 1))] //= 3
+    if labelled:
+        # The end of the label that is printed before the sign.
+        label = machine.printed_words(texts.word(chance), materials.fonts.printed, chance)
+        height = crop.size * chance.uniform(0.3, 0.6)
+        end = x - crop.size * chance.uniform(0.3, 1)
+        crop.add(
+            crop.form, label, end - label.cover.shape[1] * height / DIGIT_HEIGHT, middle, height
+        )
     crop.add(crop.form, ink, x, float(np.clip(middle, 0, crop.shape[0] - size / 3)), size)
     return ink.spelling

@@ -24,8 +24,15 @@ def printed(
 ) -> Ink:
     font = font or chance.choice(shelf.printed)
     cells = [_cell(symbol, font, shelf, chance) for symbol in spelling]
-    if "*" in spelling and chance.happens(0.5):
+    if "*" in spelling and font.glyph("*").any() and chance.happens(0.6):
         star = np.roll(font.glyph("*"), chance.randint(4, 10), axis=0)
+        if chance.happens(0.5):
+            # A cheque printer's star is bold, and nearly as tall as a digit.
+            rows = np.flatnonzero(star.any(axis=1))
+            height = chance.randint(22, 38)
+            top = BASELINE - (DIGIT_HEIGHT + height) // 2 + chance.randint(-4, 2)
+            bold = cv2.resize(star[rows[0] : rows[-1] + 1], (chance.randint(18, 30), height))
+            star = np.pad(bold, ((top, CELL_HEIGHT - top - height), (1, 1)))
         cells = [star if s == "*" else cell for s, cell in zip(spelling, cells, strict=True)]
     gap = chance.randint(-3, 5) if chance.happens(0.8) else chance.randint(5, 18)
     ink = in_a_row(cells, spelling, gap, chance.randint(42, 90) if in_comb else 0)

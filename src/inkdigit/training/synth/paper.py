@@ -64,6 +64,7 @@ class Surfaces:
         makers = {
             "security": (_security_print, count),
             "weathered": (_weathering, count // 4),
+            "dust": (lambda chance: np.exp(_cloud(chance, chance.uniform(1.5, 5), 1.5) / 2), 6),
             "light": (lambda chance: _cloud(chance, 130, 90), count // 12),
             "noise": (lambda chance: _cloud(chance, 1, 1), 2),
         }
@@ -86,9 +87,9 @@ class Surfaces:
 def captured(scene: Grey, size: float, contrast: float, surfaces: Surfaces, chance: Chance) -> Grey:
     """A float scene as a scan or photo, kept legible for writing `size` pixels high."""
     # Blur, coarse pixels and heavy grain come one at a time: together they leave nothing to read.
-    trouble = chance.weighted({"blur": 5, "coarse": 1, "grain": 1.5, "sharpened": 0.7, "": 2})
+    trouble = chance.weighted({"blur": 5, "coarse": 0.8, "grain": 1, "sharpened": 0.7, "": 3})
     if trouble == "blur":
-        scene = cv2.GaussianBlur(scene, (0, 0), max(0.3, size * chance.spread(0.012, 0.055)))
+        scene = cv2.GaussianBlur(scene, (0, 0), max(0.3, size * chance.spread(0.01, 0.05)))
     elif trouble == "sharpened":
         scene = cv2.addWeighted(scene, 1.8, cv2.GaussianBlur(scene, (0, 0), 1.2), -0.8, 0)
     noise = surfaces.cut("noise", scene.shape, chance)

@@ -27,6 +27,8 @@ def tidy_writer(seed: int) -> Writer:
     writer = Writer(GlyphBank(schoolbook), Chance(seed))
     writer.slant, writer.stretch, writer.gap, writer.unevenness = 0.15, 1.05, 0.3, 0.04
     writer.zero_size, writer.joins, writer.joins_zeros, writer.pen = 0.95, 0, False, 4
+    writer.haste, writer.one_size, writer.one_lean, writer.overhang = 0, 1, 0, 0
+    writer.crowds_points = False
     return writer
 
 

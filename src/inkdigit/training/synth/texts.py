@@ -15,7 +15,9 @@ WORDS = _WORDS.split()
 
 
 def _whole(chance: Chance, length: int) -> str:
-    digits = str(chance.randint(1, 9)) + chance.digits(length - 1)
+    # Sums and measurements begin with a low digit more often (Benford's law).
+    first = int(chance.spread(1, 9.999)) if chance.happens(0.75) else chance.randint(1, 9)
+    digits = str(first) + chance.digits(length - 1)
     if chance.happens(0.4):
         zeros = chance.randint(0, length - 1)
         digits = digits[: length - zeros] + "0" * zeros
@@ -44,7 +46,7 @@ def amount(chance: Chance, by_hand: bool, region: str | None = None) -> str:
         digits = _whole(chance, chance.choice((2, 3, 3, 4, 4, 5, 5, 5, 6, 6, 6, 7)))
         text = grouped(digits, chance.weighted({".": 6, "": 3, " ": 0.7, ",": 0.7}))
         closing = {"": 5, ".-": 3, "-": 2, "=": 1.5, ".=": 1.1, ".": 1.2, ",-": 0.4, "#": 0.15}
-        closing |= {".:": 0.1, ":": 0.1, ":-": 0.15, "..": 0.1}
+        closing |= {"//": 0.06, ".:": 0.1, ":": 0.1, ":-": 0.15, "..": 0.1}
         closing |= {"," + _cents(chance): 2, ".--": 0.15, ",=": 0.1, "/": 0.1}
         if by_hand:
             closing |= {chance.choice(("^", ",^", ".^")) + _cents(chance): 1.2}
@@ -64,7 +66,7 @@ def amount(chance: Chance, by_hand: bool, region: str | None = None) -> str:
         if by_hand and region == "us":
             endings |= {f"^{cents}": 2.5, f".^{cents}": 1.5, f"^{cents}/100": 1.6}
             endings |= {f".^{cents}/100": 0.3, "^xx/100": 0.35, f"^{cents}/xx": 0.35}
-            endings |= {f" {cents}/100": 0.5, " xx/100": 0.15, f".{cents}-": 0.5, "^xx": 0.1}
+            endings |= {f" {cents}/100": 0.5, " xx/100": 0.15, f".{cents}-": 0.5, "^xx": 0.5}
         elif by_hand:
             endings |= {f"-{cents}": 3.5, f"={cents}": 1.5, f"/{cents}": 0.2, f":{cents}": 0.2}
         text += chance.weighted(endings)
@@ -76,7 +78,11 @@ def amount(chance: Chance, by_hand: bool, region: str | None = None) -> str:
     if chance.happens(0.5):
         fill = chance.weighted({"*": 8, "x": 1, "#": 0.6, "-": 0.6, "=": 0.4})
         before, after = chance.choice(((1, 0), (1, 0), (1, 1), (0, 1)))
-        text = fill * before * chance.randint(1, 8) + text + fill * after * chance.randint(1, 4)
+        text = (
+            fill * before * chance.randint(1, chance.choice((5, 8, 14)))
+            + text
+            + fill * after * chance.randint(1, 4)
+        )
     return currency_sign(chance, region) + text if chance.happens(0.12) else text
 
 
