@@ -31,8 +31,10 @@ def main(data, scratch, cheque_count):
     ]
     crops = crops[::2] + crops[1::2]
     fields = {count: linked(scratch / str(count), crops, count) for count in (10_000, 100_000)}
-    cheques = linked(
-        scratch / "cheques", sorted((data / "cheques/dev").glob("*.jpg")), cheque_count
+    scans = sorted((data / "cheques/dev").glob("*.jpg"))
+    few, many, day = (
+        linked(scratch / f"cheques{index}", scans, count)
+        for index, count in enumerate((2000, 6000, cheque_count))
     )
     table("Run", "Records", "Seconds", "A second", "Largest process, MB")
     for count, workers in ((10_000, 1), (10_000, 2), (100_000, 2)):
@@ -40,14 +42,14 @@ def main(data, scratch, cheque_count):
             f"read, {workers} workers",
             harness.read("read", fields[count], "--field", "amount", workers=workers),
         )
-    for workers in (1, 2):
+    for cheques, workers in ((few, 1), (many, 2), (day, 2)):
         report(f"cheque, {workers} workers", harness.read("cheque", cheques, workers=workers))
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         report(
             "cheque, 2 Dask workers",
-            harness.read("cheque", cheques, "--cluster", cluster.scheduler_address),
+            harness.read("cheque", many, "--cluster", cluster.scheduler_address),
         )
     with Image.open(data / "cheques/dev/0000.jpg") as cheque:
         page = cheque.convert("L").point(lambda level: 255 * (level > 140)).convert("1")
@@ -64,4 +66,4 @@ def main(data, scratch, cheque_count):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder), int(sys.argv[2]) if sys.argv[2:] else 3000)
+        main(Path(sys.argv[1]), Path(folder), int(sys.argv[2]) if sys.argv[2:] else 50_000)

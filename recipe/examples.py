@@ -20,7 +20,7 @@ AMOUNTS = {
     "latin-america": ("150.000.-", "150000"),
 }
 # Where the default draws a point or a dash touching its neighbour.
-SEEDS = {"us-point": 2, "us-raised": 3, "uk": 4, "latin-america": 2}
+SEEDS = {"us-point": 2, "us-raised": 3, "uk": 1, "latin-america": 2}
 LAYOUT = """reference = "empty.png"
 
 [fields.account]

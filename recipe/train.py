@@ -24,7 +24,7 @@ from inkdigit.training.synth.canvas import Inks
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.materials import load_materials
 
-STEPS = {"line": 60_500, "detector": 23_000, "character": 6_000}
+STEPS = {"line": 94_700, "large": 24_600, "detector": 23_000, "character": 6_000}
 CALIBRATION_FIELDS = {
     "cells": Number(),
     "marks": Digits(),
@@ -37,35 +37,46 @@ CALIBRATION_FIELDS = {
 ERROR_AT_THRESHOLD = 3
 
 
-def trained(role, network, batches, loss, options):
-    if options.start:
-        export.restore_weights(network, load_model(options.start / f"{role}.inkmodel"))
-    plan = Plan(options.steps or STEPS[role], workers=options.workers)
-    with progress_bar(f"Training the {role} model") as update:
-        checkpoint = options.work / f"{role}.checkpoint"
+def trained(name, network, batches, loss, options):
+    settled = 0.85 if name in ("line", "large") else 1
+    plan = Plan(options.steps or STEPS[name], settled=settled, workers=options.workers)
+    with progress_bar(f"Training the {name} network") as update:
+        checkpoint = options.work / f"{name}.checkpoint"
         return fit(
             network, batches, loss, plan, checkpoint, lambda done, x: update(done, f"loss {x:.3f}")
         )
 
 
+def started(role, network, options):
+    if options.start:
+        export.restore_weights(network, load_model(options.start / f"{role}.inkmodel"))
+    return network
+
+
 def line_model(options):
     materials = load_materials(options.data / "glyphs", options.work / "fonts")
-    crops = {name: corpus.load_crops(options.data, name) for name in corpus.SHARES}
+    locator = Reader().recogniser
+    crops = {name: corpus.load_crops(options.data, name, locator) for name in corpus.SHARES}
     mixture = corpus.Mixture(materials, crops, LinePreparation())
-    network = trained(
-        "line", networks.LineNetwork(len(LINE_ALPHABET)), mixture, losses.line_loss, options
-    )
+    if options.start:
+        small, *large = export.line_networks(load_model(options.start / "line.inkmodel"))
+    else:
+        small, large = networks.LineNetwork(len(LINE_ALPHABET)), []
+    small = trained("line", small, mixture, losses.line_loss, options)
+    large = large[0] if large else networks.grown(small)
+    large = trained("large", large, mixture, losses.line_loss, options)
+    steps = {name: options.steps or STEPS[name] for name in ("line", "large")}
     described = ModelFile(
         "line",
         "inkdigit-line",
         b"",
         alphabet=LINE_ALPHABET,
         preparation=asdict(mixture.preparation),
-        provenance={"steps": options.steps or STEPS["line"], "real_sets": sorted(crops)},
+        provenance={"steps": steps, "real_sets": sorted(crops)},
     )
     chance = Chance(1)
     model = export.line_model(
-        network, described, [mixture.draw(chance).picture for _ in range(1200)]
+        [small, large], described, [mixture.draw(chance).picture for _ in range(1200)]
     )
     return replace(model, calibration=calibration(Reader(model), options.data))
 
@@ -83,7 +94,7 @@ def detector_model(options):
     materials = load_materials(options.data / "glyphs", options.work / "fonts")
     network = trained(
         "detector",
-        networks.DetectorNetwork(),
+        started("detector", networks.DetectorNetwork(), options),
         pages.Pages(materials),
         losses.detector_loss,
         options,
@@ -98,7 +109,7 @@ def detector_model(options):
 def character_model(options):
     # The full materials hold strokes by the writers that this model is measured on.
     source = characters.Characters.load(options.data / "glyphs", load_materials())
-    network = networks.CharacterNetwork(len(characters.ALPHABET) + 1)
+    network = started("character", networks.CharacterNetwork(len(characters.ALPHABET) + 1), options)
     network = trained("character", network, source, characters.character_loss, options)
     provenance = {
         "steps": options.steps or STEPS["character"],

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from PIL import Image
 
 import inkdigit
 from inkdigit.imaging.load import load_page
+from inkdigit.neural.modelfile import bundled_model
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -60,6 +62,27 @@ def save(picture, path, **options):
 @pytest.fixture(scope="session")
 def reader():
     return inkdigit.Reader()
+
+
+@pytest.fixture
+def first_format_model(tmp_path):
+    """A line reader as format version 1 stored it, with one network."""
+    small = bundled_model("line")
+    description = {
+        "format_version": 1,
+        "role": "line",
+        "name": "ours",
+        "alphabet": "0123456789.,-+/=:#*x$€£¥₹ℛ₨^? ⑆⑇⑈⑉",
+        "preparation": {"height": 32, "width_step": 16, "widest": 1024, "stretch": 1.2},
+        "calibration": {"slope": 1.5, "intercept": -0.25, "thresholds": [[0.01, 0.9]]},
+        "provenance": {},
+        "engine": "onnx",
+    }
+    with zipfile.ZipFile(tmp_path / "ours.inkmodel", "w") as archive:
+        archive.writestr("network", small.network)
+        archive.writestr("weights.npz", small.weights)
+        archive.writestr("model.json", json.dumps(description))
+    return tmp_path / "ours.inkmodel"
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
 import json
 import zipfile
 from dataclasses import replace
+from decimal import Decimal
 
+import cv2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,7 +19,8 @@ def altered(path, **changes):
     with zipfile.ZipFile(LINE) as old, zipfile.ZipFile(path, "w") as new:
         new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | changes))
         new.writestr("network", old.read("network"))
-        new.writestr("weights.npz", b"")
+        for member in ("weights.npz", "large-network", "large-weights.npz"):
+            new.writestr(member, b"")
     return path
 
 
@@ -43,13 +46,34 @@ def test_a_damaged_model_is_refused(damage, tmp_path):
         Reader(tmp_path / "model")
 
 
+def test_a_model_in_the_first_format_opens_whole(first_format_model, amount):
+    model = load_model(first_format_model)
+    assert (model.network, model.weights) == (
+        bundled_model("line").network,
+        bundled_model("line").weights,
+    )
+    assert model.calibration == Calibration(1.5, -0.25, ((0.01, 0.9),))
+    # Its label is in stored results, and resuming compares it.
+    assert replace(model, network=b"").label == "ours@510db67f9209"
+    assert Reader(model).read(amount, Amount()).value == Decimal("1250.75")
+
+
+def test_only_a_doubt_goes_to_the_large_network(amount):
+    reader = Reader(replace(bundled_model("line"), large_network=b"will not load"))
+    assert reader.read(amount, Amount()).status == "accepted"
+    with pytest.raises(ModelError, match="will not load"):
+        reader.read(cv2.blur(amount, (25, 9)), Amount())
+
+
 def test_a_newer_format_is_refused(tmp_path):
     with pytest.raises(ModelError, match="upgrade inkdigit"):
-        Reader(altered(tmp_path / "model", format_version=2))
+        Reader(altered(tmp_path / "model", format_version=3))
 
 
 @given(
-    st.sampled_from(["format_version", "role", "alphabet", "preparation", "calibration", "extra"]),
+    st.sampled_from(
+        ["format_version", "role", "alphabet", "preparation", "calibration", "engine", "extra"]
+    ),
     st.sampled_from(
         [None, "x", [], 7.5, {"height": 0}, {"height": 10**9}, {"stretch": "wide"}, {"slope": 1}]
     ),

@@ -96,3 +96,14 @@ def test_threads_share_a_reader(reader):
     with ThreadPoolExecutor(8) as pool:
         shared = list(pool.map(lambda file: reader.read(file, Amount()), files))
     assert shared == list(reader.read_many(files, Amount()))
+
+
+def test_reading_in_groups_changes_no_record(reader, tmp_path):
+    files = [*sorted((EXAMPLES / "amounts").glob("*.png")), tmp_path / "gone.png"] * 8
+    assert list(reader.read_many(files, Amount())) == [reader.read(f, Amount()) for f in files]
+
+
+def test_an_iterator_is_never_read_ahead(reader, amount):
+    frames = iter([amount] * 3)
+    next(reader.read_many(frames))
+    assert len(list(frames)) == 2

@@ -12,11 +12,11 @@ from inkdigit import Amount, Date, Number, Reader, UsageError
 from inkdigit.alphabet import LINE_ALPHABET
 from inkdigit.evaluation.labels import Label, load_examples
 from inkdigit.imaging.line import LinePreparation
-from inkdigit.neural.modelfile import bundled_model
+from inkdigit.neural.modelfile import bundled_model, load_model
 from inkdigit.training import export, losses, networks, pages, samples
 from inkdigit.training.finetune import finetune
 from inkdigit.training.loop import Plan, fit
-from inkdigit.training.synth import lines, specimens, texts
+from inkdigit.training.synth import lines, specimens, strokes, texts
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.targets import agreeing
 
@@ -102,6 +102,54 @@ def test_parity_holds_for_the_bundled_model_and_fails_for_another():
         export.check_parity(export.LineOutputs(network), model, pictures, export.same_frames, 0.9)
         >= 0.9
     )
+
+
+def test_each_network_of_a_model_can_be_trained_on(first_format_model):
+    sizes = [
+        [
+            sum(p.numel() for p in network.parameters()) // 10**5
+            for network in export.line_networks(model)
+        ]
+        for model in (load_model(first_format_model), bundled_model("line"))
+    ]
+    assert sizes == [[7], [7, 18]]
+
+
+def test_a_grown_network_starts_from_the_small_one(amount):
+    small, _ = export.line_networks(bundled_model("line"))
+    picture = torch.from_numpy(LinePreparation().prepare(amount)[0]).float()[None, None]
+    torch.manual_seed(0)
+    with torch.no_grad():
+        # In training mode both normalise by the picture, as the first steps will.
+        start, grown, fresh = (
+            network.train()(picture).flatten()
+            for network in (
+                small,
+                networks.grown(small),
+                networks.LineNetwork(len(LINE_ALPHABET), True),
+            )
+        )
+    assert np.corrcoef(start, grown)[0, 1] > 0.8 > 0.4 > np.corrcoef(start, fresh)[0, 1]
+
+
+def test_haste_changes_a_stroke_but_keeps_it_whole():
+    chance, bank = Chance(0), specimens.materials().glyphs
+    for glyph in bank.drawn["8"][::20]:
+        stroke, before = glyph.strokes[0], glyph.points.copy()
+        path = strokes.hurried(stroke, 0.9, chance)
+        assert np.abs(np.diff(path[:, :2], axis=0)).max() < 0.06
+        assert np.abs(path[:, :2].mean(0) - stroke[:, :2].mean(0)).max() < 0.2
+        assert not np.array_equal(path, stroke) and np.array_equal(glyph.points, before)
+
+
+def test_a_close_view_is_taken_only_where_the_label_is_borne_out(reader, amount):
+    loose = np.pad(amount, 20, mode="edge")
+    right, wrong = (
+        samples.with_close_view(samples.Crop(loose, (text,), ""), reader.recogniser)
+        for text in ("1,250.75", "250.75")
+    )
+    assert wrong.close is None and len(right.close.image) < 0.7 * len(right.image)
+    assert reader.read(right.close.image, Amount()).value == Decimal("1250.75")
 
 
 def test_a_symbol_that_moves_by_a_frame_is_no_breach_of_parity():

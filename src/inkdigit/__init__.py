@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from inkdigit.fields import Amount, Char, Date, Digits, Number
     from inkdigit.reader import Reader, read
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Amount",
     "Char",

@@ -1,9 +1,10 @@
-"""Looks at a field once, and again from closer where that leaves a doubt."""
+"""Looks at a field once, and again, closer and harder, where that leaves a doubt."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from inkdigit.alphabet import as_written
+from inkdigit.alphabet import OTHER_WRITING, as_written
 from inkdigit.fields import Field
 from inkdigit.fields.search import Candidate, Outcome, search
 from inkdigit.imaging.geometry import Strip, cut_out
@@ -12,11 +13,10 @@ from inkdigit.imaging.line import Grey
 from inkdigit.reading import Box, Character, Value
 from inkdigit.recognition import Recogniser, View
 
-_SURE = 0.8  # above this score, one look is enough
+_DOUBTFUL = 0.8
 _SURE_ON_A_PAGE = 0.98  # beside decoding and searching a page, another look costs little
 _SMALL = 0.3  # writing under this share of the crop's height is always looked at closer
 _SEEN_WHOLE = 64  # pixels; in a taller crop, fine writing can vanish when it is scaled down
-_HOPELESS = 1e-4
 _CLOSE = 1.5  # the height of a closer look, in heights of the writing
 _CUT_HEIGHT = 48
 
@@ -41,6 +41,10 @@ class _Look(NamedTuple):
     def empty(self) -> bool:
         meaning = self.outcome.as_seen.meaning
         return not meaning.values and not meaning.breach
+
+    @property
+    def wordy(self) -> bool:
+        return not self.outcome.candidates and OTHER_WRITING in self.outcome.as_seen.spelling
 
     @property
     def small(self) -> bool:
@@ -91,24 +95,30 @@ class Evidence:
 
 
 def weigh(
-    recogniser: Recogniser, image: Grey, field: Field, within: Strip | None, closer: bool = True
+    recogniser: Recogniser,
+    image: Grey,
+    field: Field,
+    within: Strip | None,
+    closer: bool = True,
+    glance: View | None = None,
 ) -> Evidence:
-    def look_at(strip: Strip, picture: Grey | None = None) -> _Look:
-        picture = cut_out(image, strip, _CUT_HEIGHT) if picture is None else picture
-        view = recogniser.look(picture)
+    def searched(view: View, strip: Strip, rows: int) -> _Look:
         outcome = search(view.probabilities, recogniser.alphabet, field)
-        return _Look(view, outcome, strip, len(picture) / strip.height)
+        return _Look(view, outcome, strip, rows / strip.height)
 
-    sure = _SURE if within is None else _SURE_ON_A_PAGE
+    def look_at(strip: Strip, look: Callable[[Grey], View] = recogniser.look) -> _Look:
+        return searched(look(cut_out(image, strip, _CUT_HEIGHT)), strip, _CUT_HEIGHT)
+
+    sure = field.sure if within is None else max(field.sure, _SURE_ON_A_PAGE)
     if within is None:
         crop, within = image, Strip.of_box(0, 0, image.shape[1], image.shape[0])
     else:
         crop = cut_out(image, within, min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE))
-    first = look_at(within, crop)
+    first = searched(glance or recogniser.look(crop), within, len(crop))
     faults, looks = dict(first.view.faults), [first]
     if not closer:
         return Evidence(first.outcome.candidates, first.outcome.as_seen, faults, looks)
-    lost = first.empty or first.small or (first.score < _SURE and len(crop) > 2 * _SEEN_WHOLE)
+    lost = first.empty or first.small or (first.score < _DOUBTFUL and len(crop) > 2 * _SEEN_WHOLE)
     ink = stray_ink(crop) if lost and len(crop) > _SEEN_WHOLE else None
     if ink and (first.empty or ink.height * 2 < within.height):
         # The first look was too far off to judge anything, its faults included.
@@ -124,8 +134,9 @@ def weigh(
         faults |= {name: max(p, faults.get(name, 0)) for name, p in seen if name != "clipped"}
         if first.empty:
             faults["unread_ink"] = 1.0
-    if _HOPELESS < first.score < sure and (writing := first.writing):
-        looks.append(look_at(_closer(writing, first)))
+    if first.score < sure and not first.wordy:
+        again = _closer(writing, first) if (writing := first.writing) else first.strip
+        looks.append(look_at(again, recogniser.look_harder))
     if len(looks) == 1:
         return Evidence(looks[0].outcome.candidates, looks[0].outcome.as_seen, faults, looks)
     as_seen = max((look.outcome.as_seen for look in looks), key=lambda seen: seen.probability)

@@ -20,7 +20,7 @@ from inkdigit.neural.detector import Detector
 from inkdigit.neural.line import LineRecogniser
 from inkdigit.neural.modelfile import ModelFile, bundled_model, load_model
 from inkdigit.reading import Alternative, Reading, Status
-from inkdigit.recognition import Recogniser
+from inkdigit.recognition import Recogniser, View
 from inkdigit.turning import best_way_up, strips_around_ink
 
 ModelSource = str | os.PathLike[str] | ModelFile
@@ -32,6 +32,13 @@ _FAULT_LEVEL = 0.4
 # Under this, a value that fits the field is a guess, and what was seen says more.
 _WORTH_SHOWING = 1e-3
 _NUMBER = Number()
+_GROUP, _PIXELS_PER_GROUP = 64, 2_000_000
+
+
+class Page(NamedTuple):
+    source: str
+    number: int
+    image: Grey | InputError
 
 
 class Scored(NamedTuple):
@@ -110,15 +117,27 @@ class Reader:
 
     def read_many(self, sources: Iterable[Source], field: Field = _NUMBER) -> Iterator[Reading]:
         """Every page of every image, lazily and in order."""
-        for source in [sources] if isinstance(sources, str | bytes) else sources:
-            name = source_name(source)
-            for number, page in each_page(source):
-                yield self.read_page(page, field, name, number)
+        sources = [sources] if isinstance(sources, str | bytes) else sources
+        pages = (Page(source_name(s), *numbered) for s in sources for numbered in each_page(s))
+        # An iterator may wait on a camera or reuse one buffer, so it is never run ahead.
+        return self.read_pages(pages, field, _GROUP if isinstance(sources, Sequence) else 1)
 
-    def read_page(self, page: Grey | InputError, field: Field, source: str, number: int) -> Reading:
-        if isinstance(page, InputError):
-            return Reading.failed(source, number, page, self.recogniser.name)
-        return self.scored(page, field, source, number).reading
+    def read_pages(
+        self, pages: Iterable[Page], field: Field, group: int = _GROUP
+    ) -> Iterator[Reading]:
+        """Each stage takes a group of pages at a time, and so stays in the processor's cache."""
+        recogniser = self.recogniser_for(field)
+        for together in _groups(pages, group):
+            glances = [
+                None if self.any_angle or isinstance(image, InputError) else recogniser.look(image)
+                for _, _, image in together
+            ]
+            yield from [
+                Reading.failed(source, number, image, self.recogniser.name)
+                if isinstance(image, InputError)
+                else self.scored(image, field, source, number, glance=glance).reading
+                for (source, number, image), glance in zip(together, glances, strict=True)
+            ]
 
     def scored(
         self,
@@ -127,13 +146,17 @@ class Reader:
         source: str = "",
         page: int = 1,
         within: Strip | None = None,
+        glance: View | None = None,
     ) -> Scored:
-        """Read a decoded image, or the part of it `within` a strip."""
+        """Read a decoded image, or the part of it `within` a strip.
+
+        `glance` is the recogniser's look at the whole image, if that has been taken.
+        """
         recogniser = self.recogniser_for(field)
         # A character's size in its crop is evidence, so it gets no closer look.
         look = partial(weigh, recogniser, image, field, closer=role_for(field) == "line")
         strips = strips_around_ink(image) if self.any_angle and within is None else []
-        evidence = best_way_up(strips, look) if strips else look(within)
+        evidence = best_way_up(strips, look) if strips else look(within, glance=glance)
         shown, score, reasons = _decision(evidence)
         score = field.trust * score / (field.trust * score + 1 - score)
         values, calibration = shown.meaning.values, recogniser.calibration
@@ -173,6 +196,17 @@ class Reader:
         return replace(reading, confidence=confidence).doubted(
             "low_confidence" if doubtful else None
         )
+
+
+def _groups(pages: Iterable[Page], most: int) -> Iterator[list[Page]]:
+    group, pixels = [], 0
+    for page in pages:
+        group.append(page)
+        pixels += 0 if isinstance(page.image, InputError) else page.image.size
+        if len(group) == most or pixels > _PIXELS_PER_GROUP:
+            yield group
+            group, pixels = [], 0
+    yield group
 
 
 def _check_max_error(max_error: float) -> None:

@@ -25,3 +25,7 @@ class Recogniser(Protocol):
     calibration: Calibration
 
     def look(self, image: Grey) -> View: ...
+
+    def look_harder(self, image: Grey) -> View:
+        """A slower, better look, from a recogniser that has one."""
+        return self.look(image)

@@ -14,7 +14,7 @@ from inkdigit.fields import Amount, Date, Field
 from inkdigit.fields.micr import Micr
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import SUFFIXES, each_page
-from inkdigit.reader import DEFAULT_MAX_ERROR, Reader, role_for
+from inkdigit.reader import DEFAULT_MAX_ERROR, Page, Reader, role_for
 from inkdigit.reading import Document, Reading, Record
 
 Command = Literal["read", "find", "cheque", "form"]
@@ -88,11 +88,16 @@ class StartedJob:
 
         yield from annotated(lambda pages: self._read(pages, unit), pages, self.job.annotate)
 
+    def all_records(self, units: list[Unit]) -> list[Record]:
+        """The same as `records` gives for each in turn, but quicker for small fields."""
+        if self.job.command != "read" or self.job.annotate is not None:
+            return [record for unit in units for record in self.records(unit)]
+        pages = (Page(unit.source, *page) for unit in units for page in _pages(unit))
+        return list(self.reader.read_pages(pages, self.job.field))
+
     def _start_read(self) -> Callable[[Pages, Unit], Iterable[Record]]:
-        read, field = self.reader.read_page, self.job.field
-        return lambda pages, unit: (
-            read(page, field, unit.source, number) for number, page in pages
-        )
+        read, field = self.reader.read_pages, self.job.field
+        return lambda pages, unit: read((Page(unit.source, *page) for page in pages), field, 1)
 
     def _start_find(self) -> Callable[[Pages, Unit], Iterable[Record]]:
         from inkdigit.documents.find import Finder

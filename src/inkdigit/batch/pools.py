@@ -102,6 +102,7 @@ class LocalPool:
             # Python has no public way to do this before 3.14.
             for process in list(self._executor._processes.values()):  # type: ignore[attr-defined]
                 process.kill()
+                process.join()
             self._executor.shutdown(wait=False, cancel_futures=True)
             self._executor = None
 

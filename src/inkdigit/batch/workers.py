@@ -51,7 +51,10 @@ _started = lru_cache(maxsize=2)(StartedJob)
 
 def _work(job: Job, form: Format, units: list[Unit]) -> _Work:
     started, begun = _started(job), time.monotonic()
-    rows = [row for unit in units for row in rows_of(started, unit, form)]
+    try:
+        rows = [_row(record, form) for record in started.all_records(units)]
+    except Exception:  # one at a time, the blame falls on the right input
+        rows = [row for unit in units for row in rows_of(started, unit, form)]
     return _Work(rows, time.monotonic() - begun)
 
 
@@ -70,7 +73,7 @@ def page_counter() -> Iterator[Callable[[str], int]]:
             with interrupts_held():
                 counting = pool.executor().submit(count_pages, path)
             return counting.result(pool.patience)
-        except (*pool.died, TimeoutError):
+        except (BrokenExecutor, TimeoutError):
             pool.reset()
             return 1  # a worker will meet the same trouble, and report it
 

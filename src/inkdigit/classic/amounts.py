@@ -20,7 +20,7 @@ from inkdigit.errors import ModelError
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey, Window, scaled
 from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import View
+from inkdigit.recognition import Recogniser, View
 
 PAIRS = tuple(a + b for a in DIGITS for b in DIGITS if a + b != "11")
 CLASSES = (*DIGITS, *PAIRS, "R", "M", ",", ".", JUNK)
@@ -69,7 +69,7 @@ def as_model(classifier: Pipeline, split: str = "components") -> ModelFile:
     )
 
 
-class SvmRecogniser:
+class SvmRecogniser(Recogniser):
     def __init__(self, model: ModelFile) -> None:
         self.name, self.alphabet, self.calibration = model.label, ALPHABET, model.calibration
         self._classifier = loaded_pipeline(model)

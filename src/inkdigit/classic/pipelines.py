@@ -11,7 +11,7 @@ from inkdigit.classic.preprocess import binarise
 from inkdigit.errors import ModelError
 from inkdigit.imaging.line import Grey, Window
 from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import View
+from inkdigit.recognition import Recogniser, View
 
 _OURS = (getattr(classic, name) for name in classic.__all__)
 _TRUSTED = [f"{kind.__module__}.{kind.__name__}" for kind in _OURS if isinstance(kind, type)] + [
@@ -44,7 +44,7 @@ def character_model(pipeline: Any, name: str) -> ModelFile:
     )
 
 
-class PipelineRecogniser:
+class PipelineRecogniser(Recogniser):
     def __init__(self, model: ModelFile) -> None:
         self.name, self.alphabet, self.calibration = model.label, model.alphabet, model.calibration
         self._pipeline = loaded_pipeline(model)

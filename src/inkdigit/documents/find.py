@@ -54,7 +54,7 @@ class Finder:
 
     def read_page(self, page: Grey | InputError, source: str, number: int) -> list[Reading]:
         if isinstance(page, InputError):
-            return [self.reader.read_page(page, self.field, source, number)]
+            return [Reading.failed(source, number, page, self.reader.recogniser.name)]
         numbers = []
         for rivals in _grouped(self._candidates(page)):
             numbers += _best_of([self._read(page, found, source, number) for found in rivals])

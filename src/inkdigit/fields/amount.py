@@ -37,6 +37,8 @@ def _usual_stroke(spelling: str) -> bool:
 class Amount(NumericField):
     """A sum of money. `decimals` is the currency's, which `locale` otherwise gives; else 2."""
 
+    sure = 0.99  # money is worth the time
+
     @cached_property
     def _places(self) -> int:
         if self.decimals is not None:

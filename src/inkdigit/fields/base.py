@@ -24,6 +24,7 @@ _PRINTED_ON_THE_FORM = CURRENCY_SIGNS + GAP
 class Field(ABC):
     # The odds of a reading being right, against those that the network gives it.
     trust: ClassVar[float] = 1.0
+    sure: ClassVar[float] = 0.9  # above this score, one look is enough
 
     @property
     @abstractmethod

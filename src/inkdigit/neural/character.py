@@ -7,10 +7,10 @@ from inkdigit.imaging.character import prepare_character
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey, Window
 from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import View
+from inkdigit.recognition import Recogniser, View
 
 
-class CharacterRecogniser:
+class CharacterRecogniser(Recogniser):
     """Sees a line of one frame."""
 
     def __init__(self, model: ModelFile) -> None:

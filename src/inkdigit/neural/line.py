@@ -1,6 +1,7 @@
 """The neural line reader."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -10,15 +11,17 @@ from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey, LinePreparation, Window
 from inkdigit.neural.layout import BOTTOM, FAULTS, INSIDE, TOP
 from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import View
+from inkdigit.recognition import Recogniser, View
 
 _MOST_SQUEEZE = 1.5
 
 
-class LineRecogniser:
+class LineRecogniser(Recogniser):
     def __init__(self, model: ModelFile) -> None:
         self.name, self.alphabet, self.calibration = model.label, model.alphabet, model.calibration
         self._session = model.session()
+        # Loaded at the first doubt, which a short run may never meet.
+        self._large = cache(lambda: LineRecogniser(model.large())) if model.large_network else None
         try:
             self.preparation = LinePreparation(**model.preparation)
             if not 0 < self.preparation.height * self.preparation.widest <= 2**20:
@@ -30,6 +33,9 @@ class LineRecogniser:
             raise ModelError(
                 f"model {model.name} is damaged: its alphabet does not fit its network"
             )
+
+    def look_harder(self, image: Grey) -> View:
+        return (self._large() if self._large else self).look(image)
 
     def look(self, image: Grey) -> View:
         picture, window = self.preparation.prepare(image)

@@ -1,5 +1,6 @@
 """A model is one zip file: a JSON description, a network and, for training on, its weights.
 
+A line reader may hold a second, larger network for doubtful fields (from format version 2).
 Nothing in it is code, and nothing is unpickled.
 """
 
@@ -9,7 +10,7 @@ import json
 import math
 import os
 import zipfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,15 @@ from inkdigit.calibration import Calibration
 from inkdigit.errors import ModelError
 from inkdigit.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "models"
 _LARGEST = 256 * 2**20
+_MEMBERS = {
+    "network": "network",
+    "weights.npz": "weights",
+    "large-network": "large_network",
+    "large-weights.npz": "large_weights",
+}
 
 
 @dataclass(frozen=True)
@@ -35,12 +42,25 @@ class ModelFile:
     calibration: Calibration = field(default_factory=Calibration)
     provenance: dict[str, Any] = field(default_factory=dict)
     engine: str = "onnx"  # or "sklearn", whose network is a skops file
+    large_network: bytes = field(default=b"", repr=False)
+    large_weights: bytes = field(default=b"", repr=False)
 
     @property
     def label(self) -> str:
         """The name, and a hash of all that bears on a reading."""
         settings = json.dumps([self.alphabet, self.preparation, asdict(self.calibration)])
-        return f"{self.name}@{hashlib.sha256(self.network + settings.encode()).hexdigest()[:12]}"
+        digest = hashlib.sha256(self.network + self.large_network + settings.encode())
+        return f"{self.name}@{digest.hexdigest()[:12]}"
+
+    def large(self) -> "ModelFile":
+        """The large network as a model of its own."""
+        return replace(
+            self.with_large(None), network=self.large_network, weights=self.large_weights
+        )
+
+    def with_large(self, large: "ModelFile | None") -> "ModelFile":
+        network, weights = (large.network, large.weights) if large else (b"", b"")
+        return replace(self, large_network=network, large_weights=weights)
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -48,10 +68,7 @@ class ModelFile:
 
     def to_bytes(self) -> bytes:
         description: dict[str, Any] = {"format_version": FORMAT_VERSION, **asdict(self)}
-        members = {
-            "network": description.pop("network"),
-            "weights.npz": description.pop("weights"),
-        }
+        members = {member: description.pop(name) for member, name in _MEMBERS.items()}
         members["model.json"] = json.dumps(description, indent=1)
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
@@ -96,14 +113,15 @@ def parsed_model(content: bytes, path: str) -> ModelFile:
                     f"model {path} has format version {version}, newer than the "
                     f"{FORMAT_VERSION} that this inkdigit reads: upgrade inkdigit"
                 )
-            return _model(description, archive.read("network"), archive.read("weights.npz"))
+            members = list(_MEMBERS)[: 2 if version == 1 else None]
+            return _model(description, {_MEMBERS[name]: archive.read(name) for name in members})
     except ModelError:
         raise
     except Exception as error:  # zipfile, zlib and json each fail in several ways
         raise ModelError(f"{path} is damaged or is not an inkdigit model ({error})") from error
 
 
-def _model(description: dict[str, Any], network: bytes, weights: bytes) -> ModelFile:
+def _model(description: dict[str, Any], contents: dict[str, Any]) -> ModelFile:
     fitted = description.pop("calibration")
     table = fitted["thresholds"]
     calibration = Calibration(
@@ -114,8 +132,10 @@ def _model(description: dict[str, Any], network: bytes, weights: bytes) -> Model
     numbers = (calibration.slope, calibration.intercept, *sum(calibration.thresholds or (), ()))
     if not all(map(math.isfinite, numbers)) or calibration.slope <= 0:
         raise ValueError("its calibration makes no sense")
-    model = ModelFile(network=network, weights=weights, calibration=calibration, **description)
+    model = ModelFile(**contents, calibration=calibration, **description)
     texts, tables = (model.role, model.name, model.alphabet), (model.preparation, model.provenance)
+    if model.engine not in ("onnx", "sklearn"):
+        raise ValueError(f"its engine, {model.engine!r}, is unknown")
     if not all(isinstance(t, str) for t in texts) or not all(isinstance(t, dict) for t in tables):
         raise ValueError("its description makes no sense")
     return model

@@ -20,6 +20,7 @@ from inkdigit.errors import InkdigitError, ModelError
 from inkdigit.imaging.line import Grey
 from inkdigit.neural.layout import SIDE_OUTPUTS, THINGS
 from inkdigit.neural.modelfile import ModelFile
+from inkdigit.training.networks import LineNetwork
 
 Arrays = Sequence[np.ndarray[Any, Any]]
 
@@ -131,13 +132,29 @@ def same_maps(trained: Arrays, exported: Arrays) -> bool:
     return bool((ours ^ theirs).sum() <= 8 + 0.1 * ours.sum())
 
 
-def line_model(network: nn.Module, described: ModelFile, pictures: list[Grey]) -> ModelFile:
-    """`described`, with this network in it. Half the pictures range it and half check it."""
-    outputs, half = LineOutputs(network), len(pictures) // 2
-    graph = quantised(outputs, pictures[:half], {3: "width"})
-    model = replace(described, network=graph, weights=packed_weights(network))
-    check_parity(outputs, model, pictures[half:], same_frames, 0.9)
-    return model
+def line_model(
+    networks: Sequence[nn.Module], described: ModelFile, pictures: list[Grey]
+) -> ModelFile:
+    """`described`, with a small network in it and perhaps a large one.
+
+    Half the pictures range them and half check them.
+    """
+    models, half = [], len(pictures) // 2
+    for network in networks:
+        outputs = LineOutputs(network)
+        graph = quantised(outputs, pictures[:half], {3: "width"})
+        models.append(replace(described, network=graph, weights=packed_weights(network)))
+        check_parity(outputs, models[-1], pictures[half:], same_frames, 0.9)
+    return models[0].with_large(models[1] if models[1:] else None)
+
+
+def line_networks(model: ModelFile) -> list[LineNetwork]:
+    """The reverse of `line_model`."""
+    networks = []
+    for large in (False, True) if model.large_network else (False,):
+        networks.append(LineNetwork(len(model.alphabet), large))
+        restore_weights(networks[-1], model.large() if large else model)
+    return networks
 
 
 def detector_model(network: nn.Module, described: ModelFile, pictures: list[Grey]) -> ModelFile:

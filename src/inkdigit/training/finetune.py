@@ -21,7 +21,6 @@ from inkdigit.reader import Reader
 from inkdigit.training import export, samples
 from inkdigit.training.loop import Plan, Progress, fit
 from inkdigit.training.losses import line_loss
-from inkdigit.training.networks import LineNetwork
 from inkdigit.training.samples import Crop, LineBatch, Sample
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.lines import draw_line
@@ -91,6 +90,18 @@ def _checked(
     return [(digest, *unique[digest]) for digest in sorted(unique)]
 
 
+def _tuned(
+    network: torch.nn.Module, mixture: _Mixture, plan: Plan, checkpoint: Path, progress: Progress
+) -> torch.nn.Module:
+    original = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+    tuned = fit(network, mixture, line_loss, plan, checkpoint, progress)
+    with torch.no_grad():
+        for name, tensor in tuned.state_dict().items():
+            if tensor.is_floating_point():
+                tensor.lerp_(original[name], _KEPT)
+    return tuned
+
+
 def finetune(
     start: ModelFile,
     examples: Sequence[Example],
@@ -105,35 +116,36 @@ def finetune(
     """Writes the model to `out`. If interrupted, the same call goes on from its checkpoint."""
     if (start.role, start.engine) != ("line", "onnx"):
         raise ModelError(f"only a neural line reader can be trained, and {start.name} is not one")
-    network, earlier = LineNetwork(len(start.alphabet)), Reader(start, max_error)
-    export.restore_weights(network, start)
-    original = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+    earlier = Reader(start, max_error)
+    networks = export.line_networks(start)
     checked = _checked(examples, field, data)
     # The hash decides, so a picture held out from one run is held out from the next one too.
     count = min(_MOST_HELD_OUT, max(5, round(_HELD_OUT * len(checked))))
     held_out, crops = (
         [example for _, example, _ in checked[:count]],
-        [crop for *_, crop in checked[count:]],
+        [samples.with_close_view(crop, earlier.recogniser) for *_, crop in checked[count:]],
     )
     say(f"Training on {len(crops)} pictures and holding out {count}.")
     if repeats := len(examples) - len(checked):
         say(f"Left out {repeats} duplicates of other pictures.")
 
     run = repr([start.label, minutes, [(digest, crop.spellings) for digest, _, crop in checked]])
-    checkpoint = out.with_name(
-        f"{out.name}.{hashlib.sha256(run.encode()).hexdigest()[:8]}.checkpoint"
-    )
-    if checkpoint.exists():
-        say(f"Going on from {checkpoint}.")
+    stem = f"{out.name}.{hashlib.sha256(run.encode()).hexdigest()[:8]}"
+    checkpoints = [out.with_name(f"{stem}.{index}.checkpoint") for index in range(len(networks))]
+    if checkpoints[0].exists():
+        say(f"Going on from {checkpoints[0]}.")
     mixture = _Mixture(
         crops, load_materials(), LinePreparation(**start.preparation), start.alphabet
     )
-    plan = Plan(min(400 + 2 * len(crops), 50_000), _RATE, minutes * 60, steady=0.2)
-    tuned = fit(network, mixture, line_loss, plan, checkpoint, progress)
-    with torch.no_grad():
-        for name, tensor in tuned.state_dict().items():
-            if tensor.is_floating_point():
-                tensor.lerp_(original[name], _KEPT)
+    steps, tuned = min(400 + 2 * len(crops), 50_000), []
+    for index, network in enumerate(networks):
+        # A step of the large network takes about three times as long.
+        plan = Plan(steps // 3**index, _RATE, minutes * 60 / len(networks), steady=0.2)
+
+        def report(done: float, loss: float, finished: int = index) -> None:
+            progress((finished + done) / len(networks), loss)
+
+        tuned.append(_tuned(network, mixture, plan, checkpoints[index], report))
 
     chance = Chance(0)
     pictures = [mixture.draw(chance).picture for _ in range(400)]
@@ -149,5 +161,6 @@ def finetune(
         measure(list(field_trials(r, field, held_out))) for r in (earlier, Reader(model, max_error))
     )
     model.save(out)
-    checkpoint.unlink()
+    for checkpoint in checkpoints:
+        checkpoint.unlink()
     return Result(model, before, after, unproven)

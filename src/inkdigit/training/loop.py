@@ -27,6 +27,9 @@ class Plan:
     rate: float = 3e-3
     seconds: float = float("inf")  # the schedule also runs out when this much time has been spent
     steady: float = 0.4  # the share of the run before the rate starts to fall
+    # From this share of the run on, batch norms use their running figures, as in reading. A batch
+    # of lines has one width, and short lines have figures of their own.
+    settled: float = 1.0
     workers: int = 1  # processes that make batches; 0 makes them between steps
 
 
@@ -108,6 +111,7 @@ def fit(
         [tensor for tensor in model.state_dict().values() if tensor.is_floating_point()]
         for model in (network, average)
     )
+    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
     halved = _fast_in_bfloat16(device)
     loader = DataLoader(
         _Stream(batches, step),
@@ -120,6 +124,8 @@ def fit(
             done = max(step / plan.steps, (time.monotonic() - started) / plan.seconds)
             if done >= 1:
                 break
+            for norm in norms:
+                norm.train(done < plan.settled)
             batch = type(batch)(*(tensor.to(device) for tensor in batch))
             with torch.autocast(device.type, torch.bfloat16, enabled=halved):
                 outputs = network(batch.pictures.float())

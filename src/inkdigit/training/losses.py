@@ -9,6 +9,8 @@ from inkdigit.training.pages import PageBatch
 from inkdigit.training.samples import LineBatch
 
 _NEVER = -1e4
+# Lines that cost far more than this are mostly illegible or mislabelled, and count for less.
+_TOLERANCE = 4
 
 
 def spelling_loss(scores: Tensor, batch: LineBatch) -> Tensor:
@@ -49,7 +51,7 @@ def line_loss(outputs: Tensor, batch: LineBatch) -> Tensor:
 
     edges = batch.extents[..., 1:]
     return (
-        spelling_loss(scores, batch).mean()
+        _TOLERANCE * (spelling_loss(scores, batch) / _TOLERANCE).log1p().mean()
         + 3 * logistic(side[..., : len(FAULTS)].amax(1), batch.faults)
         + logistic(side[..., INSIDE], batch.extents[..., 0])
         + 3 * _known_mean((side[..., TOP : BOTTOM + 1] - edges.nan_to_num()).abs(), edges)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 import cv2
@@ -10,9 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from inkdigit.alphabet import CURRENCY_SIGNS, DIGITS, GAP, LINE_ALPHABET, OTHER_WRITING
+from inkdigit.alphabet import CURRENCY_SIGNS, DIGITS, GAP, LINE_ALPHABET, OTHER_WRITING, digits_of
 from inkdigit.imaging.line import Grey, LinePreparation, resized
 from inkdigit.neural.layout import FAULTS, FRAME_WIDTH
+from inkdigit.recognition import Recogniser
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.lines import Line
 from inkdigit.training.synth.paper import Surfaces
@@ -33,6 +35,7 @@ class Crop:
     unsaid: str
     spare: float = 0  # the share of each side that may be cut off without touching the writing
     faultless: bool = True  # known to be one whole line, not crossed out
+    close: "Crop | None" = None  # the writing alone, as a second look meets it
 
     def __post_init__(self) -> None:
         rows, columns = self.image.shape
@@ -58,6 +61,24 @@ class LineBatch(NamedTuple):
     extents: Tensor
 
 
+def with_close_view(crop: Crop, recogniser: Recogniser) -> Crop:
+    """Where a reader already gets the digits right, it also knows where they lie."""
+    view = recogniser.look(crop.image)
+    likeliest = (index for index, _ in groupby(view.probabilities.argmax(axis=1).tolist()) if index)
+    digits = digits_of("".join(recogniser.alphabet[index - 1] for index in likeliest))
+    spellings = tuple(s for s in crop.spellings if digits_of(s) == digits)
+    if not (digits and spellings and view.writing):
+        return crop
+    x, y, width, height = view.writing.padded(0.45, 0.28).box(crop.image.shape)
+    image = crop.image[y : y + height, x : x + width]
+    return replace(crop, close=Crop(image, spellings, crop.unsaid, 0.08, crop.faultless))
+
+
+def inverted(picture: Grey) -> Grey:
+    """A prepared picture whose polarity was misjudged, as glare can make it."""
+    return cv2.addWeighted(picture, -1, picture, 0, 320)
+
+
 def synthetic_sample(line: Line, preparation: LinePreparation) -> Sample:
     picture, window = preparation.prepare(line.image)
     frames = picture.shape[1] // FRAME_WIDTH
@@ -79,9 +100,11 @@ def synthetic_sample(line: Line, preparation: LinePreparation) -> Sample:
 def varied_sample(
     crop: Crop, preparation: LinePreparation, surfaces: Surfaces, chance: Chance
 ) -> Sample:
+    if crop.close and chance.happens(0.45):
+        crop = crop.close
     picture, _ = preparation.prepare(_varied(crop, surfaces, chance))
     if chance.happens(0.03):
-        picture = cv2.addWeighted(picture, -1, picture, 0, 320)  # the polarity can be misjudged
+        picture = inverted(picture)
     extent = np.full((picture.shape[1] // FRAME_WIDTH, 3), np.nan, np.float32)
     faults = [0 if crop.faultless else np.nan] * len(FAULTS)
     return Sample(picture, crop.spellings, crop.unsaid, faults, extent)
@@ -137,11 +160,12 @@ def side_by_side(crops: list[Crop]) -> Crop:
     parts = []
     for crop in crops:
         rows, columns = crop.image.shape
-        cut = int(columns * crop.spare)
+        cut = int(min(columns / 4, rows * crop.spare * 1.5))
         part = resized(crop.image[:, cut : columns - cut], (columns - 2 * cut) * 40 // rows, 40)
         gain = 14 / (float(part.std()) + 3)
         parts.append(cv2.addWeighted(part, gain, part, 0, 190 - gain * float(np.median(part))))
-    return Crop(np.hstack(parts), ("".join(c.spellings[0] for c in crops),), crops[0].unsaid, 0.03)
+    spelling = "".join(crop.spellings[0] for crop in crops)
+    return Crop(np.hstack(parts), (spelling,), crops[0].unsaid, 0.05, crops[0].faultless)
 
 
 def line_batches(draw: Callable[[], Sample], alphabet: str, columns: int) -> Iterator[LineBatch]:

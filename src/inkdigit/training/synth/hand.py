@@ -114,7 +114,7 @@ class Writer:
     def flourish(self) -> Ink:
         """One sweep of a signature, far larger than a digit."""
         knots = self.chance.arrays.uniform(0, 1, (self.chance.randint(3, 4), 2)) * (4, 3)
-        self._ends.append(self._curve(knots))
+        self._ends.append(self._curve(knots.astype(np.float32)))
         return self._inked(OTHER_WRITING)
 
     def crossed_out(self, spelling: str) -> Ink:
