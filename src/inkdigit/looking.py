@@ -1,6 +1,6 @@
 """Looks at a field once, and again, closer and harder, where that leaves a doubt."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -94,53 +94,79 @@ class Evidence:
         return Box(min(edges), y, max(edges) - min(edges), height), tuple(characters)
 
 
-def weigh(
-    recogniser: Recogniser,
-    image: Grey,
-    field: Field,
-    within: Strip | None,
-    closer: bool = True,
-    glance: View | None = None,
-) -> Evidence:
-    def searched(view: View, strip: Strip, rows: int) -> _Look:
-        outcome = search(view.probabilities, recogniser.alphabet, field)
+class _Inquiry:
+    """The looks taken so far at one field: a whole image, or the part of it `within` a strip."""
+
+    def __init__(
+        self, recogniser: Recogniser, image: Grey, field: Field, within: Strip | None
+    ) -> None:
+        self.recogniser, self.image, self.field = recogniser, image, field
+        if within is None:
+            self.crop, self.strip = image, Strip.of_box(0, 0, image.shape[1], image.shape[0])
+            self.sure = field.sure
+        else:
+            rows = min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE)
+            self.crop, self.strip = cut_out(image, within, rows), within
+            self.sure = max(field.sure, _SURE_ON_A_PAGE)
+        self.looks: list[_Look] = []
+        self.faults: dict[str, float] = {}
+
+    def searched(self, view: View, strip: Strip, rows: int = _CUT_HEIGHT) -> _Look:
+        outcome = search(view.probabilities, self.recogniser.alphabet, self.field)
         return _Look(view, outcome, strip, rows / strip.height)
 
-    def look_at(strip: Strip, look: Callable[[Grey], View] = recogniser.look) -> _Look:
-        return searched(look(cut_out(image, strip, _CUT_HEIGHT)), strip, _CUT_HEIGHT)
+    def _look_at(self, strip: Strip) -> _Look:
+        return self.searched(self.recogniser.look(cut_out(self.image, strip, _CUT_HEIGHT)), strip)
 
-    sure = field.sure if within is None else max(field.sure, _SURE_ON_A_PAGE)
-    if within is None:
-        crop, within = image, Strip.of_box(0, 0, image.shape[1], image.shape[0])
-    else:
-        crop = cut_out(image, within, min(max(_CUT_HEIGHT, round(within.height)), _SEEN_WHOLE))
-    first = searched(glance or recogniser.look(crop), within, len(crop))
-    faults, looks = dict(first.view.faults), [first]
-    if not closer:
-        return Evidence(first.outcome.candidates, first.outcome.as_seen, faults, looks)
-    lost = first.empty or first.small or (first.score < _DOUBTFUL and len(crop) > 2 * _SEEN_WHOLE)
-    ink = stray_ink(crop) if lost and len(crop) > _SEEN_WHOLE else None
-    if ink and (first.empty or ink.height * 2 < within.height):
-        # The first look was too far off to judge anything, its faults included.
-        first = look_at(ink.padded(0.4, 0.2))
-        faults, looks = dict(first.view.faults), [first]
-        if not first.outcome.as_seen.spelling:
-            faults["unread_ink"] = 1.0
-    if first.small and (writing := first.writing):
-        first = look_at(_closer(writing, first))
-        looks = [first]
-        # Whether the crop itself cuts the writing, only the first look can tell.
-        seen = first.view.faults.items()
-        faults |= {name: max(p, faults.get(name, 0)) for name, p in seen if name != "clipped"}
-        if first.empty:
-            faults["unread_ink"] = 1.0
-    if first.score < sure and not first.wordy:
-        again = _closer(writing, first) if (writing := first.writing) else first.strip
-        looks.append(look_at(again, recogniser.look_harder))
-    if len(looks) == 1:
-        return Evidence(looks[0].outcome.candidates, looks[0].outcome.as_seen, faults, looks)
-    as_seen = max((look.outcome.as_seen for look in looks), key=lambda seen: seen.probability)
-    return Evidence(_averaged(looks), as_seen, faults, looks)
+    def begin(self, view: View, closer: bool) -> None:
+        """Take the first look, or a nearer one in its place if the writing is small in it."""
+        first, faults = self.searched(view, self.strip, len(self.crop)), dict(view.faults)
+        if closer and len(self.crop) > _SEEN_WHOLE:
+            far = first.score < _DOUBTFUL and len(self.crop) > 2 * _SEEN_WHOLE
+            ink = stray_ink(self.crop) if first.empty or first.small or far else None
+            if ink and (first.empty or ink.height * 2 < self.strip.height):
+                # The first look was too far off to judge anything, its faults included.
+                first = self._look_at(ink.padded(0.4, 0.2))
+                faults = dict(first.view.faults)
+                if not first.outcome.as_seen.spelling:
+                    faults["unread_ink"] = 1.0
+        if closer and first.small and (writing := first.writing):
+            first = self._look_at(_closer(writing, first))
+            # Whether the crop itself cuts the writing, only the first look can tell.
+            seen = first.view.faults.items()
+            faults |= {name: max(p, faults.get(name, 0)) for name, p in seen if name != "clipped"}
+            if first.empty:
+                faults["unread_ink"] = 1.0
+        self.looks, self.faults = [first], faults
+
+    def doubt(self) -> Strip | None:
+        """Where a second look is called for."""
+        first = self.looks[0]
+        if first.score >= self.sure or first.wordy:
+            return None
+        return _closer(writing, first) if (writing := first.writing) else first.strip
+
+    def evidence(self) -> Evidence:
+        looks = self.looks
+        candidates = _averaged(looks) if looks[1:] else looks[0].outcome.candidates
+        as_seen = max([look.outcome.as_seen for look in looks], key=lambda seen: seen.probability)
+        return Evidence(candidates, as_seen, self.faults, looks)
+
+
+def weigh(
+    recogniser: Recogniser, field: Field, places: Iterable[tuple[Grey, Strip | None]], closer: bool
+) -> list[Evidence]:
+    """Each step is taken for all the places in turn, so that it stays in the processor's cache."""
+    inquiries = [_Inquiry(recogniser, image, field, within) for image, within in places]
+    views = [recogniser.look(each.crop) for each in inquiries]
+    for each, view in zip(inquiries, views, strict=True):
+        each.begin(view, closer)
+    doubts = [(each, strip) for each in inquiries if closer and (strip := each.doubt())]
+    pictures = [cut_out(each.image, strip, _CUT_HEIGHT) for each, strip in doubts]
+    views = [recogniser.look_harder(picture) for picture in pictures]
+    for (each, strip), view in zip(doubts, views, strict=True):
+        each.looks.append(each.searched(view, strip))
+    return [each.evidence() for each in inquiries]
 
 
 def _closer(writing: Strip, look: _Look) -> Strip:

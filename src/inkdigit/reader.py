@@ -20,7 +20,7 @@ from inkdigit.neural.detector import Detector
 from inkdigit.neural.line import LineRecogniser
 from inkdigit.neural.modelfile import ModelFile, bundled_model, load_model
 from inkdigit.reading import Alternative, Reading, Status
-from inkdigit.recognition import Recogniser, View
+from inkdigit.recognition import Recogniser
 from inkdigit.turning import best_way_up, strips_around_ink
 
 ModelSource = str | os.PathLike[str] | ModelFile
@@ -125,18 +125,15 @@ class Reader:
     def read_pages(
         self, pages: Iterable[Page], field: Field, group: int = _GROUP
     ) -> Iterator[Reading]:
-        """Each stage takes a group of pages at a time, and so stays in the processor's cache."""
-        recogniser = self.recogniser_for(field)
+        """A group at a time, which is quicker than one by one and gives the same records."""
         for together in _groups(pages, group):
-            glances = [
-                None if self.any_angle or isinstance(image, InputError) else recogniser.look(image)
-                for _, _, image in together
-            ]
+            images = [image for _, _, image in together if not isinstance(image, InputError)]
+            evidence = iter(self._weighed(field, images))
             yield from [
                 Reading.failed(source, number, image, self.recogniser.name)
                 if isinstance(image, InputError)
-                else self.scored(image, field, source, number, glance=glance).reading
-                for (source, number, image), glance in zip(together, glances, strict=True)
+                else self._judged(next(evidence), image, field, source, number).reading
+                for source, number, image in together
             ]
 
     def scored(
@@ -146,17 +143,29 @@ class Reader:
         source: str = "",
         page: int = 1,
         within: Strip | None = None,
-        glance: View | None = None,
     ) -> Scored:
-        """Read a decoded image, or the part of it `within` a strip.
+        """Read a decoded image, or the part of it `within` a strip."""
+        return self._judged(self._weighed(field, [image], within)[0], image, field, source, page)
 
-        `glance` is the recogniser's look at the whole image, if that has been taken.
-        """
-        recogniser = self.recogniser_for(field)
+    def _weighed(
+        self, field: Field, images: list[Grey], within: Strip | None = None
+    ) -> list[Evidence]:
         # A character's size in its crop is evidence, so it gets no closer look.
-        look = partial(weigh, recogniser, image, field, closer=role_for(field) == "line")
-        strips = strips_around_ink(image) if self.any_angle and within is None else []
-        evidence = best_way_up(strips, look) if strips else look(within, glance=glance)
+        look = partial(weigh, self.recogniser_for(field), field, closer=role_for(field) == "line")
+        if within is not None or not self.any_angle:
+            return look([(image, within) for image in images])
+
+        def any_way_up(image: Grey) -> Evidence:
+            if strips := strips_around_ink(image):
+                return best_way_up(strips, lambda strip: look([(image, strip)])[0])
+            return look([(image, None)])[0]
+
+        return [any_way_up(image) for image in images]
+
+    def _judged(
+        self, evidence: Evidence, image: Grey, field: Field, source: str, page: int
+    ) -> Scored:
+        recogniser = self.recogniser_for(field)
         shown, score, reasons = _decision(evidence)
         score = field.trust * score / (field.trust * score + 1 - score)
         values, calibration = shown.meaning.values, recogniser.calibration
