@@ -14,10 +14,10 @@ from inkdigit.alphabet import LINE_ALPHABET
 from inkdigit.calibration import Calibration
 from inkdigit.fields.search import search
 from inkdigit.imaging.line import Window
-from inkdigit.recognition import View
+from inkdigit.recognition import Recogniser, View
 
 
-class Fake:
+class Fake(Recogniser):
     name, alphabet, calibration = "fake", LINE_ALPHABET, Calibration()
 
     def __init__(self, *symbols, faults=None):

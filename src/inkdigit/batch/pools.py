@@ -103,7 +103,9 @@ class LocalPool:
             for process in list(self._executor._processes.values()):  # type: ignore[attr-defined]
                 process.kill()
                 process.join()
-            self._executor.shutdown(wait=False, cancel_futures=True)
+            # A result cut short would otherwise be awaited for ever.
+            self._executor._result_queue._writer.close()  # type: ignore[attr-defined]
+            self._executor.shutdown(cancel_futures=True)
             self._executor = None
 
 
