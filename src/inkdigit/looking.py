@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from inkdigit.alphabet import OTHER_WRITING, as_written
+from inkdigit.alphabet import as_written
 from inkdigit.fields import Field
 from inkdigit.fields.search import Candidate, Outcome, search
 from inkdigit.imaging.geometry import Strip, cut_out
@@ -41,10 +41,6 @@ class _Look(NamedTuple):
     def empty(self) -> bool:
         meaning = self.outcome.as_seen.meaning
         return not meaning.values and not meaning.breach
-
-    @property
-    def wordy(self) -> bool:
-        return not self.outcome.candidates and OTHER_WRITING in self.outcome.as_seen.spelling
 
     @property
     def small(self) -> bool:
@@ -142,7 +138,7 @@ class _Inquiry:
     def doubt(self) -> Strip | None:
         """Where a second look is called for."""
         first = self.looks[0]
-        if first.score >= self.sure or first.wordy:
+        if first.score >= self.sure or first.outcome.wordy:
             return None
         return _closer(writing, first) if (writing := first.writing) else first.strip
 

@@ -1,5 +1,6 @@
 """What the reader asks of a recogniser, so that any kind of model can stand behind it."""
 
+from itertools import groupby
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -17,6 +18,11 @@ class View(NamedTuple):
     window: Window  # the part of the image that the frames span, left to right
     faults: dict[str, float]  # the probability of each reason not to trust the crop
     writing: Strip | None  # where the digits lie
+
+
+def likeliest_classes(probabilities: NDArray[np.float32]) -> list[int]:
+    """Each frame's likeliest class, without repeats or blanks."""
+    return [index for index, _ in groupby(probabilities.argmax(-1).ravel().tolist()) if index]
 
 
 class Recogniser(Protocol):

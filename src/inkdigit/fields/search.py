@@ -54,6 +54,11 @@ class Outcome:
     as_seen: Candidate  # the likeliest spelling, whether or not the field allows it
     pieces: list[list[_Option]] = field(repr=False)
 
+    @property
+    def wordy(self) -> bool:
+        """Other writing, with no value to be had from it."""
+        return not self.candidates and OTHER_WRITING in self.as_seen.spelling
+
     def symbols(self, spelling: str) -> list[Symbol]:
         """Where each symbol of one of the spellings found lies, and how sure it is."""
         found = []
@@ -154,7 +159,7 @@ def _spellings(pieces: list[list[_Option]], faintest: float, most: int) -> list[
 def search(probabilities: NDArray[np.float32], alphabet: str, grammar: Field) -> Outcome:
     """`probabilities` has a row for each frame: the CTC blank, then `alphabet`."""
     outcome = _search(probabilities, alphabet, grammar, _FAINTEST, _LINE_BEAM)
-    if outcome.candidates or OTHER_WRITING in outcome.as_seen.spelling:
+    if outcome.candidates or outcome.wordy:
         return outcome
     return _search(probabilities, alphabet, grammar, _FAINTEST_WHEN_DEEP, _LINE_BEAM_WHEN_DEEP)
 

@@ -6,7 +6,6 @@ import tempfile
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from inkdigit.errors import InkdigitError, ModelError
 from inkdigit.imaging.line import Grey
 from inkdigit.neural.layout import SIDE_OUTPUTS, THINGS
 from inkdigit.neural.modelfile import ModelFile
+from inkdigit.recognition import likeliest_classes
 from inkdigit.training.networks import LineNetwork
 
 Arrays = Sequence[np.ndarray[Any, Any]]
@@ -120,10 +120,7 @@ def check_parity(
 
 def same_frames(trained: Arrays, exported: Arrays) -> bool:
     """The same likeliest spelling, or much the same doubt. A symbol may move by a frame."""
-    ours, theirs = (
-        [symbol for symbol, _ in groupby(outputs[0].argmax(-1).ravel().tolist()) if symbol]
-        for outputs in (trained, exported)
-    )
+    ours, theirs = likeliest_classes(trained[0]), likeliest_classes(exported[0])
     return ours == theirs or bool(np.abs(trained[0] - exported[0]).max() < 0.5)
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import NamedTuple
 
 import cv2
@@ -14,7 +13,7 @@ from torch import Tensor
 from inkdigit.alphabet import CURRENCY_SIGNS, DIGITS, GAP, LINE_ALPHABET, OTHER_WRITING, digits_of
 from inkdigit.imaging.line import Grey, LinePreparation, resized
 from inkdigit.neural.layout import FAULTS, FRAME_WIDTH
-from inkdigit.recognition import Recogniser
+from inkdigit.recognition import Recogniser, likeliest_classes
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.lines import Line
 from inkdigit.training.synth.paper import Surfaces
@@ -64,7 +63,7 @@ class LineBatch(NamedTuple):
 def with_close_view(crop: Crop, recogniser: Recogniser) -> Crop:
     """Where a reader already gets the digits right, it also knows where they lie."""
     view = recogniser.look(crop.image)
-    likeliest = (index for index, _ in groupby(view.probabilities.argmax(axis=1).tolist()) if index)
+    likeliest = likeliest_classes(view.probabilities)
     digits = digits_of("".join(recogniser.alphabet[index - 1] for index in likeliest))
     spellings = tuple(s for s in crop.spellings if digits_of(s) == digits)
     if not (digits and spellings and view.writing):
