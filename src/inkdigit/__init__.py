@@ -1,6 +1,7 @@
 """Reads handwritten numbers offline, and says how sure it is."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from inkdigit.errors import InkdigitError, ModelError, UsageError
@@ -13,7 +14,10 @@ if TYPE_CHECKING:
     from inkdigit.fields import Amount, Char, Date, Digits, Number
     from inkdigit.reader import Reader, read
 
-__version__ = "0.2.0"
+# ONNX Runtime reports to Microsoft unless this is set when it loads. Child processes inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+__version__ = "0.3.0"
 __all__ = [
     "Amount",
     "Char",

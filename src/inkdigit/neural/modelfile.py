@@ -20,6 +20,9 @@ from inkdigit.calibration import Calibration
 from inkdigit.errors import ModelError
 from inkdigit.files import replacing
 
+# All that can be done where our host loaded it before `inkdigit` could set its environment.
+onnxruntime.disable_telemetry_events()
+
 FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "models"
 _LARGEST = 256 * 2**20
