@@ -13,6 +13,8 @@ from PIL import Image
 import inkdigit
 from inkdigit import ChequeReader
 from inkdigit.documents import x9
+from inkdigit.documents.cheque import cheque_status
+from inkdigit.neural.detector import Maps
 from inkdigit.training.synth import specimens
 
 VALUE = Decimal("2480.50")
@@ -206,3 +208,65 @@ def test_a_layout_says_where_to_look(cheque, tmp_path):
         ChequeReader(layout=tmp_path / "layout.toml").read(skewed(cheque, 2)).fields["amount"].value
         == VALUE
     )
+
+
+def printed_back():
+    """With lines of sideways print at both ends and a level stamp, as US backs have."""
+    picture, words = back(), specimens.notes([["1234567", "890"]] * 3)[60:-40:2, ::2]
+    for left in (160, 900):
+        turned = np.rot90(words)
+        picture[50 : 50 + len(turned), left : left + turned.shape[1]] = turned
+    picture[60:130, 480:760] = words[:70, :280]
+    return picture
+
+
+def above_stubs(picture):
+    return np.vstack(
+        [picture, *[np.pad(specimens.notes([["77"]] * 4), ((0, 0), (0, 300)), "edge")] * 2]
+    )
+
+
+@pytest.mark.parametrize("page", [back(), printed_back(), np.full((2200, 1700), 250, np.uint8)])
+def test_a_back_is_known_by_its_ink(page, cheque):
+    document = ChequeReader().read(group4(cheque, page), page=2)
+    assert (document.status, document.reasons) == ("blank", ("back_of_cheque",))
+
+
+@pytest.mark.parametrize(
+    "change", [lambda p: p, lambda p: p[::2], lambda p: skewed(p, 12), above_stubs, np.rot90]
+)
+def test_a_front_that_the_detector_misses_is_no_back(change, cheque, monkeypatch):
+    monkeypatch.setattr(Maps, "strips", lambda *_: [])
+    assert ChequeReader().read(group4(cheque, change(cheque)), page=2).status == "review"
+
+
+def test_a_back_goes_to_review_where_an_amount_is_expected_or_no_error_allowed(cheque):
+    file = group4(cheque, back())
+    assert ChequeReader().read(file, VALUE, page=2).status == "review"
+    assert ChequeReader(inkdigit.Reader(max_error=0)).read(file, page=2).status == "review"
+    assert [d.status for d in ChequeReader().read_all(file, VALUE)] == ["accepted", "blank"]
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda a, b: np.vstack([a, b]),
+        lambda a, b: np.hstack([a, b]),
+        lambda a, b: np.vstack([a, np.full_like(a, 255), b[::-1, ::-1]]),
+        lambda a, b: np.vstack([on_a_desk(a)[200:1100], on_a_desk(b)[200:1100]]),
+    ],
+)
+def test_a_second_cheque_on_the_page_is_not_lost_in_silence(arrange, cheque):
+    page = arrange(cheque, specimens.cheque("$75.10", seed=1))
+    document = inkdigit.read_cheque(page)
+    assert document.status == "review" and "several_cheques" in document.reasons
+
+
+def test_an_unfilled_cheque_is_blank_whatever_is_required():
+    assert ChequeReader(required=["micr"]).read(specimens.cheque("")).status == "blank"
+
+
+def test_a_required_field_may_not_be_blank():
+    amount, date = inkdigit.Reading(status="accepted"), inkdigit.Reading(status="blank")
+    assert cheque_status({"amount": amount, "date": date}) == ("review", ("required_blank",))
+    assert cheque_status({"amount": date, "date": amount}) == ("review", ("required_blank",))

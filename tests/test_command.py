@@ -25,7 +25,10 @@ def test_the_command_and_python_give_the_same_records(reader):
     assert records(done.stdout) == [
         r.to_dict() for r in reader.read_many(sorted(AMOUNTS.glob("*.png")), Amount())
     ]
-    assert (done.returncode, done.stderr) == (0, "10 records: 8 accepted, 1 review, 1 blank.\n")
+    summary = (
+        f"10 records: 8 accepted, 1 review, 1 blank. Passed over 1 file: {AMOUNTS}/labels.csv."
+    )
+    assert (done.returncode, done.stderr) == (0, summary + "\n")
 
 
 def test_a_bad_file_does_not_stop_the_rest():

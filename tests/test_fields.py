@@ -197,3 +197,50 @@ def test_no_grammar_drops_or_invents_a_digit(spelling):
             text = value if isinstance(value, str) else format(value, "f")
             kept = "".join(c for c in text if c in "123456789")
             assert written == kept or ("/100" in spelling and written == kept + "1")
+
+
+@pytest.mark.parametrize(
+    ("code", "hint"),
+    [("UK", "en_GB"), ("uk", "en_GB"), ("IN", "en_IN"), ("in", "en_IN"), ("MY", "en_MY")]
+    + [("US", "en_US"), ("ca", "en_CA"), ("DE", "de_DE")],
+)
+def test_a_country_is_not_taken_for_a_language(code, hint):
+    for kind in ("number", "amount", "date", "digits"):
+        with pytest.raises(UsageError, match=hint):
+            make_field(kind, locale=code)
+
+
+@pytest.mark.parametrize("locale", ["de", "fr", "uk_UA", "de-DE"])
+def test_a_language_that_is_no_other_country_still_serves(locale):
+    assert Number(locale=locale).parse("2,5") == Decimal("2.5")
+
+
+@pytest.mark.parametrize("locale", ["en_CA", "en_ZA", "sv_SE", "ja_JP"])
+def test_people_in_year_first_locales_also_write_it_last(locale):
+    field, day = Date(locale=locale), datetime.date(2026, 3, 14)
+    assert [field.parse(text) for text in ("14/03/2026", "2026-03-14", "20260314")] == [day] * 3
+    assert (
+        field.interpret("14-03-26").doubt == field.interpret("3/4/2026").doubt == "ambiguous_date"
+    )
+    assert day in field.interpret("14-03-26").values
+
+
+def test_a_locale_and_a_country_that_disagree_settle_no_date():
+    assert Date(locale="en_GB").also_written_in("US").interpret("3/4/26").doubt == "ambiguous_date"
+    assert Date(locale="en_GB").also_written_in("IN").parse("3/4/26") == datetime.date(2026, 4, 3)
+    assert Date().also_written_in("US").parse("3/4/26") == datetime.date(2026, 3, 4)
+
+
+@pytest.mark.parametrize("locale", ["es_CO", "id_ID", "hu_HU"])
+def test_cents_are_taken_where_prices_are_shown_without_them(locale):
+    assert Amount(locale=locale).parse("1.234,56") == Decimal("1234.56")
+
+
+@pytest.mark.parametrize("text", ["100 00/100", "100 00/100-", "100^00/100**", "$100.00/100"])
+def test_the_hundred_under_the_cents_is_not_counted(text):
+    assert Amount(length=5).parse(text) == 100 and Amount(length=8).parse(text) is None
+
+
+def test_nought_has_no_sign():
+    assert [str(Number().parse(text)) for text in ("-0", "-0.0")] == ["0", "0.0"]
+    assert [str(value) for value in Amount().interpret("-0").values] == ["0"]

@@ -1,12 +1,16 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 from decimal import Decimal
 
 import numpy as np
 import pytest
-from PIL import Image
+from conftest import EXAMPLES
+from PIL import Image, ImageOps, TiffImagePlugin
 
+import inkdigit
 from inkdigit import Amount
 from inkdigit.imaging.load import each_page, load_page
 
@@ -37,6 +41,18 @@ def bitonal(image):
     return image.point(lambda v: 255 * (v > 160)).convert("1")
 
 
+def min_is_white(image):
+    file = encoded(image, "TIFF")
+    black_is_zero = struct.pack("<HHIH", 262, 3, 1, 1)
+    assert black_is_zero in file
+    return file.replace(black_is_zero, struct.pack("<HHIH", 262, 3, 1, 0))
+
+
+def in_hues(image, ink, paper):
+    """Of about the same brightness."""
+    return ImageOps.colorize(image, ink, paper, blackpoint=60, whitepoint=200)
+
+
 EXACT = {
     "bmp": lambda i: encoded(i, "BMP"),
     "rgb": lambda i: encoded(i.convert("RGB"), "PNG"),
@@ -49,11 +65,31 @@ EXACT = {
     "exif png": lambda i: turned(i, "PNG"),
     "exif tiff": lambda i: turned(i, "TIFF"),
     "pil": lambda i: i,
+    "floats from -1 to 1": lambda i: np.asarray(i) / 127.5 - 1,
+    "floats in a tiff": lambda i: encoded(Image.fromarray(np.asarray(i, "f4") / 255), "TIFF"),
+    "16-bit tiff, 0 for white": lambda i: min_is_white(deep(i.point(lambda v: 255 - v), 257)),
+    "jpeg 2000": lambda i: encoded(i, "JPEG2000"),
+    "pnm": lambda i: encoded(i, "PPM"),
+    "tga": lambda i: encoded(i, "TGA"),
+    "open file": lambda i: io.BytesIO(encoded(i, "PNG")),
+    "bytearray": lambda i: bytearray(encoded(i, "PNG")),
     "floats": lambda i: np.asarray(i) / 255,
     "rgba array": lambda i: np.asarray(i.convert("RGBA")),
 }
 LOSSY = {
     "jpeg": lambda i: encoded(i.convert("RGB"), "JPEG"),
+    "jpeg stored as rgb": lambda i: encoded(i.convert("RGB"), "JPEG", keep_rgb=True),
+    "avif": lambda i: encoded(i.convert("RGB"), "AVIF"),
+    "zeros and ones": lambda i: np.asarray(bitonal(i)).astype(np.uint8),
+    "booleans": lambda i: np.asarray(bitonal(i)),
+    "floats past 1": lambda i: np.asarray(i) / np.median(i) * 1.03,
+    "floats to 10": lambda i: np.asarray(i) / 25.5,
+    "standardised": lambda i: (np.asarray(i) - np.mean(i)) / np.std(i),
+    "fax": lambda i: encoded(i.resize((i.width, i.height // 2)), "TIFF", dpi=(200, 100)),
+    "pdf after a mark": lambda i: b"\xef\xbb\xbf" + encoded(i, "PDF", resolution=300),
+    "red on green": lambda i: in_hues(i, (230, 40, 40), (30, 137, 65)),
+    "blue on red": lambda i: in_hues(i, (20, 60, 255), (120, 60, 0)),
+    "green on lilac": lambda i: in_hues(i, (90, 230, 90), (220, 140, 240)),
     "cmyk jpeg": lambda i: encoded(i.convert("CMYK"), "JPEG"),
     "exif jpeg": lambda i: turned(i, "JPEG"),
     "12 bits in 16": lambda i: encoded(deep(i, 16), "PNG"),
@@ -113,6 +149,9 @@ def test_a_tiff_cut_between_pages_says_so(amount):
         (".", "unreadable"),
         (np.zeros((0, 4)), "empty"),
         (np.zeros(9), "not_an_image"),
+        (None, "not_an_image"),
+        (io.StringIO("text"), "unreadable"),
+        (np.zeros((8, 70_000), np.uint8), "too_large"),
         (np.full((9, 9), np.nan), "damaged"),
     ],
 )
@@ -126,3 +165,41 @@ def test_too_many_pixels_are_refused_before_decoding(reader):
     file[16:24] = struct.pack(">II", 40_000, 40_000)
     file[29:33] = struct.pack(">I", zlib.crc32(file[12:29]))
     assert reader.read(bytes(file)).reasons[0] == "too_large"
+
+
+def test_ink_as_bright_as_its_paper_is_found_on_part_of_a_page(amount):
+    page = Image.new("RGB", (1400, 900), "white")
+    page.paste(in_hues(Image.fromarray(amount), (230, 40, 40), (30, 137, 65)), (600, 500))
+    page.paste(Image.fromarray(amount), (100, 100))
+    assert [r.value for r in inkdigit.find(encoded(page, "JPEG", quality=90))] == [VALUE] * 2
+
+
+def test_glare_on_a_green_display_is_left_in_the_other_channels(amount):
+    glare = np.tile(np.linspace(0, 255, amount.shape[1]).astype(np.uint8), (len(amount), 1))
+    assert np.array_equal(load_page(np.dstack([glare, amount, glare])), amount)
+
+
+@pytest.mark.parametrize("kinds", ["pt", "tp", "ptpt", "t"])
+def test_a_thumbnail_is_no_page(kinds, amount):
+    file = io.BytesIO()
+    with TiffImagePlugin.AppendingTiffWriter(file) as frames:
+        for kind in kinds:
+            picture = Image.fromarray(amount).reduce(1 if kind == "p" else 2)
+            picture.save(frames, "TIFF", tiffinfo={254: int(kind == "t")})
+            frames.newFrame()
+    heights = [(number, len(page)) for number, page in each_page(file.getvalue())]
+    whole = [(n + 1, len(amount)) for n in range(kinds.count("p"))]
+    assert heights == (whole or [(1, len(amount) // 2)])
+
+
+HEIC = EXAMPLES.parent / "tests/us-point.heic"
+
+
+def test_a_phone_photo(reader):
+    assert reader.read(HEIC, Amount()).value == VALUE
+
+
+def test_a_phone_photo_names_the_extra_that_it_needs():
+    code = "import sys, inkdigit; sys.modules['pi_heif'] = None; print(inkdigit.read(sys.argv[1]))"
+    record = subprocess.check_output([sys.executable, "-c", code, HEIC], text=True)
+    assert "needs_extra" in record and "inkdigit[heic]" in record

@@ -11,7 +11,7 @@ from conftest import EXAMPLES, csv_rows, records, run, save, serving
 import inkdigit
 from inkdigit.evaluation.labels import load_examples
 from inkdigit.training.synth import specimens
-from inkdigit.web.guard import LARGEST_BODY
+from inkdigit.web.intake import LARGEST_BODY
 
 AMOUNT = EXAMPLES / "amounts/us-point.png"
 

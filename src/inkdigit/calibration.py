@@ -29,7 +29,7 @@ class Calibration:
     def threshold(self, max_error: float) -> float:
         """Infinite where the sample it was fitted to cannot vouch for so low a rate."""
         if self.thresholds is None:
-            return 1 - max_error
+            return 1 - max_error if max_error else math.inf
         return min(
             (level for rate, level in self.thresholds if rate <= max_error), default=math.inf
         )

@@ -29,6 +29,11 @@ class InputError(InkdigitError):
         return self.message
 
 
+def check_kind(what: str, given: object, kind: type, example: str) -> None:
+    if not isinstance(given, kind):
+        raise UsageError(f"{what} must be like {example}, not {given!r}")
+
+
 @contextmanager
 def needing_extra(extra: str, what: str) -> Iterator[None]:
     """Around imports that the base install lacks."""

@@ -1,19 +1,20 @@
 """An image and a field give a `Reading`."""
 
-import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 from inkdigit.alphabet import OTHER_WRITING
-from inkdigit.errors import InputError, ModelError, UsageError, needing_extra
+from inkdigit.errors import InputError, ModelError, UsageError, check_kind, needing_extra
 from inkdigit.fields import Char, Field, Number
 from inkdigit.fields.search import Candidate
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import Source, each_page, load_page, source_name
+from inkdigit.imaging.load import each_page, load_page
+from inkdigit.imaging.sources import Source, is_one_source, source_name
 from inkdigit.looking import Evidence, weigh
 from inkdigit.neural.character import CharacterRecogniser
 from inkdigit.neural.detector import Detector
@@ -72,14 +73,20 @@ class Reader:
                 raise ModelError(f"model {file.name} has a role that is unknown here: {file.role}")
             if self._models.setdefault(file.role, file) is not file:
                 raise ModelError(f"two of the models given are {file.role} models")
+        self._given = tuple(self._models.values()), recogniser
         self.recogniser = recogniser or _recogniser(self.model("line"))
         self._recognisers = {"line": self.recogniser}
         self._detector = cache(lambda: Detector(self.model("detector")))
         self.max_error, self.any_angle = max_error, any_angle
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For process pools. Bundled models are not sent."""
+        return _restored, (*self._given, self.max_error, self.any_angle)
+
     def adjusted(self, max_error: float | None, any_angle: bool) -> "Reader":
         """A reader with the same models, already loaded."""
-        other = copy.copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
         other.max_error, other.any_angle = (
             self.max_error if max_error is None else max_error,
             any_angle,
@@ -97,6 +104,11 @@ class Reader:
         """The least confidence that skips review."""
         return self.recogniser_for(field).calibration.threshold(self.max_error)
 
+    @property
+    def trusts_nothing(self) -> bool:
+        """Whether the error rate asked for is so low that even an empty page needs a person."""
+        return self.threshold(_NUMBER) > 1
+
     def model(self, role: str) -> ModelFile:
         if role not in self._models:
             self._models[role] = bundled_model(role)
@@ -108,6 +120,8 @@ class Reader:
 
     def read(self, source: Source, field: Field = _NUMBER, page: int = 1) -> Reading:
         """One page of one image. Input that cannot be read gives an `error` record."""
+        check_field(field)
+        check_page(page)
         name = source_name(source)
         try:
             image = load_page(source, page)
@@ -115,12 +129,15 @@ class Reader:
             return Reading.failed(name, page, error, self.recogniser.name)
         return self.scored(image, field, name, page).reading
 
-    def read_many(self, sources: Iterable[Source], field: Field = _NUMBER) -> Iterator[Reading]:
-        """Every page of every image, lazily and in order."""
-        sources = [sources] if isinstance(sources, str | bytes) else sources
-        pages = (Page(source_name(s), *numbered) for s in sources for numbered in each_page(s))
+    def read_many(
+        self, sources: Iterable[Source] | Source, field: Field = _NUMBER
+    ) -> Iterator[Reading]:
+        """Every page of every image, or of one, lazily and in order."""
+        check_field(field)
+        many: Any = [sources] if is_one_source(sources) else sources
+        pages = (Page(source_name(s), *numbered) for s in many for numbered in each_page(s))
         # An iterator may wait on a camera or reuse one buffer, so it is never run ahead.
-        return self.read_pages(pages, field, _GROUP if isinstance(sources, Sequence) else 1)
+        return self.read_pages(pages, field, _GROUP if isinstance(many, Sequence) else 1)
 
     def read_pages(
         self, pages: Iterable[Page], field: Field, group: int = _GROUP
@@ -218,9 +235,40 @@ def _groups(pages: Iterable[Page], most: int) -> Iterator[list[Page]]:
     yield group
 
 
+_last_restored: dict[tuple[str, ...], Reader] = {}
+
+
+def _restored(
+    models: tuple[ModelFile, ...], recogniser: Recogniser | None, max_error: float, any_angle: bool
+) -> Reader:
+    """A pool sends the reader with every task, and its networks should load only once."""
+    if recogniser is not None:
+        return Reader(models, max_error, any_angle=any_angle, recogniser=recogniser)
+    labels = tuple(model.label for model in models)
+    if (reader := _last_restored.get(labels)) is None:
+        _last_restored.clear()
+        reader = _last_restored[labels] = Reader(models)
+    return reader.adjusted(max_error, any_angle)
+
+
 def _check_max_error(max_error: float) -> None:
-    if not 0 <= max_error < 1:
-        raise UsageError(f"max error must be a share under 1, such as 0.01, not {max_error}")
+    if not isinstance(max_error, Real) or not 0 <= max_error < 1:
+        raise UsageError(f"max error must be a share under 1, such as 0.01, not {max_error!r}")
+
+
+def check_field(field: Field) -> None:
+    check_kind("the field", field, Field, "inkdigit.Amount() or inkdigit.Digits(length=8)")
+
+
+def check_page(page: int) -> None:
+    check_kind("the page", page, Integral, "1")
+
+
+def given_or_default(reader: Reader | None) -> Reader:
+    if reader is None:
+        return default_reader()
+    check_kind("the reader", reader, Reader, "inkdigit.Reader()")
+    return reader
 
 
 def role_for(field: Field) -> str:

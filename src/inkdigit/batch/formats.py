@@ -5,6 +5,7 @@ import io
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from inkdigit.reading import Document, Reading, Record, value_text
@@ -60,6 +61,14 @@ class Format:
     field_names: tuple[str, ...] = ()  # of each document; none where records are readings
     details: tuple[str, ...] = ()
 
+    @cached_property
+    def columns(self) -> list[str]:
+        """Of a CSV."""
+        if not self.field_names:
+            return list(_READING_COLUMNS)
+        extras = [f"{name}.{column}" for name in self.field_names for column in FIELD_COLUMNS]
+        return ["source", "page", "status", "reasons", *self.field_names, *self.details, *extras]
+
     def header(self) -> str:
         if self.name == "jsonl":
             return ""
@@ -72,12 +81,7 @@ class Format:
                 "source",
                 "",
             )
-        if not self.field_names:
-            return _csv_line(list(_READING_COLUMNS))
-        extras = [f"{name}.{column}" for name in self.field_names for column in FIELD_COLUMNS]
-        return _csv_line(
-            ["source", "page", "status", "reasons", *self.field_names, *self.details, *extras]
-        )
+        return _csv_line(self.columns)
 
     def line(self, record: Record) -> str:
         if self.name == "jsonl":

@@ -1,19 +1,18 @@
-"""Paths become units of work: a file, some pages of a long one, or an item of a cash letter."""
+"""Files become units of work: a file, some pages of a long one, or an item of a cash letter."""
 
 import os
-import re
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
 from inkdigit.batch import remote
+from inkdigit.batch.listing import STANDARD_INPUT, is_stream
 from inkdigit.batch.remote import is_url
 from inkdigit.documents import x9
 from inkdigit.errors import InputError
 
-STANDARD_INPUT = "-"
 _PAGES_PER_UNIT = 32
 _PAGED = (".pdf", ".tif", ".tiff")
 _WORTH_SPLITTING = 256 * 1024  # bytes
@@ -38,61 +37,13 @@ class Unit(NamedTuple):
         return remote.fetched(self.source) if is_url(self.source) else self.path or self.source
 
 
-def _in_natural_order(name: str) -> str:
-    """So that page2 comes before page10."""
-    return re.sub("[0-9]+", lambda digits: f"0{chr(len(digits[0]))}{digits[0]}", name)
-
-
-def files_in(
-    paths: Iterable[str], suffixes: Collection[str], besides: str | None = None
-) -> Iterator[Unit]:
-    """Folders are searched by name, without hidden files or the folder `besides`."""
-    for path in paths:
-        if is_url(path):
-            yield from map(Unit, sorted(remote.files_at(path, suffixes), key=_in_natural_order))
-        elif path != STANDARD_INPUT and os.path.isdir(path):
-            yield from _folder(path, suffixes, besides and os.path.realpath(besides), frozenset())
-        else:
-            yield Unit(path)
-
-
-def _folder(
-    path: str, suffixes: Collection[str], besides: str | None, above: frozenset[str]
-) -> Iterator[Unit]:
-    real = os.path.realpath(path)
-    if real in above or (above and real == besides):
-        return
-    try:
-        with os.scandir(path) as listing:
-            folders, names = set(), []
-            for entry in listing:
-                if entry.name.startswith("."):
-                    continue
-                if entry.is_dir():
-                    folders.add(entry.name)
-                elif os.path.splitext(entry.name)[1].lower() not in suffixes:
-                    continue
-                elif not entry.is_file() and os.path.exists(entry.path):
-                    continue  # a pipe or a device would never end
-                names.append(entry.name)
-    except OSError as error:
-        yield Unit(path, InputError("unreadable", f"the folder cannot be listed: {error.strerror}"))
-        return
-    names.sort(key=_in_natural_order)
-    for name in names:
-        if name in folders:
-            yield from _folder(os.path.join(path, name), suffixes, besides, above | {real})
-        else:
-            yield Unit(os.path.join(path, name))
-
-
 def split(
     unit: Unit, cash_letters: bool, by_pages: bool, count_pages: Callable[[str], int]
 ) -> Iterator[Unit]:
     """So that a long file is shared among workers and never held whole."""
     if unit.source == STANDARD_INPUT:
         unit = unit._replace(content=sys.stdin.buffer.read())
-    elif unit.content is None and _is_pipe(unit.source):
+    elif unit.content is None and is_stream(unit.source):
         with open(unit.source, "rb") as pipe:  # it can be read only once, and only here
             unit = unit._replace(content=pipe.read())
     elif is_url(unit.source) and unit.source.lower().endswith(tuple(x9.SUFFIXES)):
@@ -113,10 +64,6 @@ def split(
     for first in range(unit.first, pages + 1, _PAGES_PER_UNIT):
         last = first + _PAGES_PER_UNIT - 1
         yield unit._replace(first=first, last=last if last < pages else None, pages=_PAGES_PER_UNIT)
-
-
-def _is_pipe(path: str) -> bool:
-    return not os.path.isfile(path) and os.path.exists(path)
 
 
 def _may_be_long(unit: Unit) -> bool:

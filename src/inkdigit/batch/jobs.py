@@ -7,13 +7,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
+from inkdigit import __version__
 from inkdigit.batch.inputs import Unit
 from inkdigit.documents import x9
 from inkdigit.errors import InputError
 from inkdigit.fields import Amount, Date, Field
 from inkdigit.fields.micr import Micr
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import SUFFIXES, each_page
+from inkdigit.imaging.load import each_page
 from inkdigit.reader import DEFAULT_MAX_ERROR, Page, Reader, role_for
 from inkdigit.reading import Document, Reading, Record
 
@@ -32,10 +33,6 @@ class Job:
     required: tuple[str, ...] = ()
     annotate: Path | None = None
     any_angle: bool = False
-
-    @property
-    def suffixes(self) -> frozenset[str]:
-        return SUFFIXES | x9.SUFFIXES if self.command == "cheque" else SUFFIXES
 
     def anywhere(self) -> "Job":
         """For workers with another working folder."""
@@ -66,8 +63,11 @@ class StartedJob:
     def settings(self) -> dict[str, Any]:
         """All that bears on the records, to store beside them."""
         job, field = self.job, self.job.field
-        roles = ("line", "detector") if job.command in ("find", "cheque") else (role_for(field),)
+        grammars = [field, *(each for each in self.fields.values() if each)]
+        roles = list(dict.fromkeys(map(role_for, grammars)))
+        roles += ["detector"] * (job.command in ("find", "cheque"))
         return {
+            "version": __version__,
             "command": job.command,
             "field": _described(field),
             "fields": {name: _described(each) for name, each in self.fields.items()},

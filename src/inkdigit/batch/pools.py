@@ -1,6 +1,7 @@
 """Where work runs: local processes or a Dask cluster, each behind an `Executor`."""
 
 import ctypes
+import logging
 import os
 import platform
 import signal
@@ -17,7 +18,7 @@ from PIL import Image
 
 from inkdigit.errors import InkdigitError, UsageError, needing_extra
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's numbers for them
 _KEPT_BYTES = 32 * 2**20
 
 
@@ -41,9 +42,12 @@ def tune_process() -> None:
         # its workers to do so for all but the smallest.
         for option in (_TRIM_THRESHOLD, _MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(option, _KEPT_BYTES)
+        # Each thread would otherwise keep what it has freed to itself.
+        ctypes.CDLL(None).mallopt(_ARENA_MAX, 1)
     # Size is checked against our own limit, and damage is reported in the record.
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
     warnings.filterwarnings("ignore", module="PIL")
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 
 def usable_cores() -> int:

@@ -1,86 +1,31 @@
-"""A results file: records only, with the run's settings in a small file beside it."""
+"""A results file: records only, with the run's settings and its journal beside it."""
 
 import json
-from collections import Counter
-from dataclasses import dataclass, field
-from decimal import Decimal
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from inkdigit.batch.formats import Format
+from inkdigit.batch.journal import Entry, journal_path, with_zeros_checked
+from inkdigit.batch.rows import Row, encoded
 from inkdigit.batch.stored import stored_records
 from inkdigit.errors import UsageError
 from inkdigit.files import replacing
-from inkdigit.reading import Document, Record
+from inkdigit.reading import Record
 
-FORMAT_VERSION = 1
-
-
-class Row(NamedTuple):
-    """A record ready to write, with what the closing summary needs."""
-
-    line: str
-    status: str
-    amount: Decimal | None
-
-
-@dataclass
-class Tally:
-    statuses: Counter[str] = field(default_factory=Counter)
-    accepted_total: Decimal = Decimal(0)
-
-    def add(self, status: str, amount: Decimal | None) -> None:
-        self.statuses[status] += 1
-        if status == "accepted" and amount is not None:
-            self.accepted_total += amount
-
-
-@dataclass
-class Done:
-    """What an earlier run left."""
-
-    tally: Tally = field(default_factory=Tally)
-    sources: set[str] = field(default_factory=set)
-    unfinished: tuple[str, int] | None = None  # the source and page to go on from
-
-
-def amount_of(record: Record, form: Format) -> Decimal | None:
-    """A cheque's, for the total."""
-    amount = record.fields.get("amount") if isinstance(record, Document) and form.details else None
-    return Decimal(str(amount.value)) if amount and amount.value is not None else None
-
-
-def encoded(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")  # a file's name need not be valid Unicode
+FORMAT_VERSION = 2
+_SECONDS_FOR_A_DYING_WRITER = 0.5
 
 
 def settings_path(results: Path) -> Path:
     return results.with_name(results.name + ".run.json")
 
 
-def open_results(
-    path: Path, form: Format, settings: dict[str, Any], resume: bool, overwrite: bool
-) -> tuple[IO[bytes], Done]:
-    """The file, placed to take the next record."""
-    settings = json.loads(
-        json.dumps({"format_version": FORMAT_VERSION, "format": form.name, **settings}, default=str)
-    )
-    try:
-        if resume and path.is_file() and path.stat().st_size:
-            _check_same_run(path, settings)
-            return _resumed(path, form)
-        if path.exists() and not (overwrite or resume):
-            raise UsageError(
-                f"{path} exists: add --resume to go on with it, or --overwrite to replace it"
-            )
-        # Emptied first, so that old records never stand beside new settings.
-        file = path.open("wb")
-        with replacing(settings_path(path)) as partial:
-            partial.write_text(json.dumps(settings | {"folder": str(Path.cwd())}, indent=1) + "\n")
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from error
-    file.write(encoded(form.header()))
-    return file, Done()
+def own_files(results: Path) -> list[Path]:
+    return [results, settings_path(results), journal_path(results)]
 
 
 def stored_settings(results: Path) -> dict[str, Any]:
@@ -97,33 +42,120 @@ def stored_settings(results: Path) -> dict[str, Any]:
     return settings
 
 
-def _check_same_run(path: Path, settings: dict[str, Any]) -> None:
-    earlier = stored_settings(path)
-    for name, value in settings.items():
-        if earlier.get(name) != value:
+def records_in(
+    path: Path, form: Format, settings: dict[str, Any], rewriting: bool = False
+) -> Iterator[Record]:
+    return with_zeros_checked(path, form, stored_records(path, form, settings, rewriting))
+
+
+class Writer:
+    """Rows go to the output, and what became of each input to the journal, if there is one."""
+
+    def __init__(self, form: Format, output: IO[bytes], journal: IO[bytes] | None = None) -> None:
+        self._form, self._output, self._journal = form, output, journal
+        self._coming: deque[Entry] = deque()
+        self._entry: Entry | None = None
+
+    def expect(self, entry: Entry) -> None:
+        """Inputs are announced in the order of their rows."""
+        if self._journal is not None:
+            self._coming.append(entry)
+
+    def write(self, row: Row) -> None:
+        if self._journal is not None:
+            while self._entry is None or self._entry.source != row.source:
+                self.finish_input()
+                self._entry = self._coming.popleft()
+                self._journal.write(self._entry.line())
+            self._entry = self._entry.counting(row, self._form)
+        self._output.write(encoded(row.line))
+
+    def finish_input(self) -> None:
+        if self._journal is not None and self._entry is not None:
+            self._journal.write(self._entry._replace(finished=True).line())
+        self._entry = None
+
+    def flush(self) -> None:
+        self._output.flush()
+        if self._journal is not None:
+            self._journal.flush()
+
+
+class ResultsFile:
+    def __init__(self, path: Path, form: Format, settings: dict[str, Any]) -> None:
+        self.path, self.form = path, form
+        described = {"format_version": FORMAT_VERSION, "format": form.name, **settings}
+        self.settings = json.loads(json.dumps(described, default=str))
+        self.folder = os.getcwd()  # what the records' relative sources start from
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        real = self.path.resolve()
+        if not real.parent.is_dir():
+            raise UsageError(f"cannot write {self.path}: there is no such folder")
+        lock = FileLock(real.with_name(f".{real.name}.lock"), _SECONDS_FOR_A_DYING_WRITER)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise UsageError(f"another run is writing {self.path}: wait for it to end") from None
+        except OSError as error:
+            raise UsageError(f"cannot write {self.path}: {error.strerror}") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def begin(self, replace: bool) -> None:
+        if self.path.exists() and not replace:
             raise UsageError(
-                f"cannot resume {path}: it was begun with {name} {earlier.get(name)}, not {value}"
+                f"{self.path} exists: add --resume to go on with it, or --overwrite to replace it"
             )
+        try:
+            # Emptied first, so that old records never stand beside new settings.
+            self.path.write_bytes(b"")
+            journal_path(self.path).write_bytes(b"")
+            self._save_settings()
+            self.path.write_bytes(encoded(self.form.header()))
+        except OSError as error:
+            raise UsageError(f"cannot write {self.path}: {error.strerror}") from error
 
+    def take_up(self) -> None:
+        """Raises unless this run may go on with the earlier one."""
+        earlier = stored_settings(self.path)
+        earlier.setdefault("version", "0.2.0 or earlier")
+        for name in ("version", *self.settings):
+            if earlier.get(name) != self.settings[name]:
+                raise UsageError(
+                    f"cannot resume {self.path}: it was begun with {name} {earlier.get(name)}, "
+                    f"not {self.settings[name]}"
+                )
+        # Moved along with its inputs, it is named from here just as it was from there.
+        moved = earlier.get("named") == self._named() or not os.path.isdir(earlier["folder"])
+        self.folder = self.folder if moved else earlier["folder"]
+        self._save_settings()
 
-def _resumed(path: Path, form: Format) -> tuple[IO[bytes], Done]:
-    """Cuts off the last page's records, which may be incomplete, and notes all before them."""
-    done, start, kept = Done(), 0, 0
-    latest: list[Record] = []
-    for end, record in stored_records(path, form.name):
-        if record is None:
-            kept = end
-        else:
-            source = encoded(record.source).decode()
-            if (source, record.page) != done.unfinished:
-                for earlier in latest:
-                    done.tally.add(earlier.status, amount_of(earlier, form))
-                done.unfinished, latest, kept = (source, record.page), [], start
-            done.sources.add(source)
-            latest.append(record)
-        start = end
-    appending = path.open("ab")
-    appending.truncate(kept)
-    if not kept:
-        appending.write(encoded(form.header()))
-    return appending, done
+    def _named(self) -> str:
+        real = os.path.realpath(self.path)
+        same_drive = os.path.splitdrive(real)[0] == os.path.splitdrive(self.folder)[0]
+        return os.path.relpath(real, self.folder) if same_drive else real
+
+    def _save_settings(self) -> None:
+        places = {"folder": self.folder, "named": self._named()}
+        with replacing(settings_path(self.path)) as partial:
+            partial.write_text(json.dumps(self.settings | places, indent=1) + "\n")
+
+    @contextmanager
+    def appending(self) -> Iterator[Writer]:
+        with journal_path(self.path).open("ab") as journal, self.path.open("ab") as output:
+            yield Writer(self.form, output, journal)
+
+    def rewrite(self, rows: Iterable[Row], entries: Callable[[], Iterable[Entry]]) -> None:
+        """The old file stands until the new one is whole. Its journal follows it."""
+        with replacing(self.path.resolve()) as new, new.open("wb") as output:
+            new.chmod(self.path.stat().st_mode)
+            output.write(encoded(self.form.header()))
+            output.writelines(encoded(row.line) for row in rows)
+        with replacing(journal_path(self.path)) as new, new.open("wb") as journal:
+            journal.writelines(entry.line() for entry in entries())

@@ -1,77 +1,119 @@
 """One run from paths to written records."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import IO
 
 from inkdigit.batch.formats import Format
-from inkdigit.batch.inputs import Unit, files_in, split
-from inkdigit.batch.jobs import Job, StartedJob
-from inkdigit.batch.results import Done, Tally, encoded
+from inkdigit.batch.inputs import Unit, split
+from inkdigit.batch.jobs import StartedJob
+from inkdigit.batch.journal import Entry
+from inkdigit.batch.listing import File
+from inkdigit.batch.results import ResultsFile, Writer
+from inkdigit.batch.resuming import Earlier
+from inkdigit.batch.rows import Row, Tally, encoded
 from inkdigit.batch.workers import locally, on_cluster, page_counter
-from inkdigit.errors import UsageError
 
 Expected = Callable[[str], Mapping[int, Decimal]]
 _SECONDS_BETWEEN_FLUSHES = 0.2
 
 
-def _files(job: Job, paths: Sequence[str]) -> Iterator[Unit]:
-    return files_in(paths, job.suffixes, None if job.annotate is None else str(job.annotate))
+@dataclass
+class Run:
+    started: StartedJob
+    form: Format
+    workers: int | str  # a count of processes, or a cluster's address
+    progress: Callable[[int, int], None]  # hears how many files are taken up, and records made
+    expected: Expected | None = None
+    tally: Tally = field(default_factory=Tally)
+    _taken: int = 0
+    _made: int = 0
 
+    def to_stream(self, files: Iterable[File], stream: IO[bytes]) -> None:
+        stream.write(encoded(self.form.header()))
+        self._read_whole(files, Writer(self.form, stream))
 
-def count_files(job: Job, paths: Sequence[str]) -> int:
-    if not (count := sum(1 for _ in _files(job, paths))):
-        raise UsageError(f"no images in {', '.join(paths)}")
-    return count
+    def to_file(
+        self, files: Iterable[File], results: ResultsFile, resume: bool, overwrite: bool
+    ) -> None:
+        with results.locked():
+            if resume and results.path.is_file() and results.path.stat().st_size:
+                self._resume(files, results)
+                return
+            results.begin(replace=resume or overwrite)
+            with results.appending() as writer:
+                self._read_whole(files, writer)
 
+    def _read_whole(self, files: Iterable[File], writer: Writer) -> None:
+        self._append(((file, 1, Entry(file.source, file.stamp)) for file in files), writer)
 
-def run(
-    started: StartedJob,
-    paths: Sequence[str],
-    form: Format,
-    output: IO[bytes],
-    done: Done,
-    workers: int | str,
-    progress: Callable[[int, int], None],
-    expected: Expected | None = None,
-) -> Tally:
-    """`workers` is a count of processes, or a cluster's address.
+    def _resume(self, files: Iterable[File], results: ResultsFile) -> None:
+        """Records that are out of date are replaced where they stand, and new ones follow."""
+        results.take_up()
+        earlier = Earlier(results, files)
+        with self._rows(earlier.out_of_date()) as fresh:
+            results.rewrite(map(self._counted, earlier.merged(fresh)), earlier.entries)
 
-    `progress` hears how many files have been taken up and how many records written.
-    """
-    taken = 0
+        def remaining() -> Iterator[tuple[File, int, Entry]]:
+            if (stopped := earlier.stopped_in) and stopped.file:
+                yield stopped.file, stopped.first, stopped.entry
+            for file in files:
+                if earlier.is_new(file):
+                    file = earlier.named(file)
+                    yield file, 1, Entry(file.source, file.stamp)
+                else:
+                    self._taken += 1
 
-    def units(count_pages: Callable[[str], int]) -> Iterator[Unit]:
-        nonlocal taken
-        for unit in _files(started.job, paths):
-            taken += 1
-            if done.sources:
-                name = encoded(unit.source).decode()
-                if done.unfinished and name == done.unfinished[0]:
-                    unit, done.unfinished = unit._replace(first=done.unfinished[1]), None
-                elif name in done.sources:
-                    continue
-            if expected:
-                unit = unit._replace(expected=expected(unit.source))
-            yield from split(
-                unit, started.job.command == "cheque", started.pages_stand_alone, count_pages
-            )
+        with results.appending() as writer:
+            self._append(remaining(), writer)
 
-    tally, flushed = done.tally, time.monotonic()
-    with ExitStack() as stack:
-        work = units(stack.enter_context(page_counter()))
-        if isinstance(workers, str):
-            rows = stack.enter_context(closing(on_cluster(started, work, form, workers)))
-        else:
-            rows = stack.enter_context(closing(locally(started, work, form, workers)))
-        for line, status, amount in rows:
-            output.write(encoded(line))
-            tally.add(status, amount)
-            if time.monotonic() - flushed > _SECONDS_BETWEEN_FLUSHES:
-                output.flush()
-                progress(taken, tally.statuses.total())
-                flushed = time.monotonic()
-    output.flush()
-    return tally
+    def _append(self, files: Iterable[tuple[File, int, Entry]], writer: Writer) -> None:
+        def announced() -> Iterator[tuple[File, int]]:
+            for file, first, entry in files:
+                self._taken += 1
+                writer.expect(entry)
+                yield file, first
+
+        with self._rows(announced(), writer.flush) as rows:
+            for row in rows:
+                writer.write(self._counted(row))
+        writer.finish_input()
+        writer.flush()
+
+    def _counted(self, row: Row) -> Row:
+        self.tally.add(row)
+        return row
+
+    @contextmanager
+    def _rows(
+        self, files: Iterable[tuple[File, int]], flush: Callable[[], None] = lambda: None
+    ) -> Iterator[Iterator[Row]]:
+        """Of each file from the page given, in order."""
+        started, cheques = self.started, self.started.job.command == "cheque"
+
+        def units(count_pages: Callable[[str], int]) -> Iterator[Unit]:
+            for file, first in files:
+                amounts = self.expected(file.source) if self.expected else None
+                unit = Unit(file.source, file.error, first, expected=amounts)
+                yield from split(unit, cheques, started.pages_stand_alone, count_pages)
+
+        def watched(rows: Iterable[Row]) -> Iterator[Row]:
+            flushed = time.monotonic()
+            for row in rows:
+                yield row
+                self._made += 1
+                if time.monotonic() - flushed > _SECONDS_BETWEEN_FLUSHES:
+                    flush()
+                    self.progress(self._taken, self._made)
+                    flushed = time.monotonic()
+
+        with page_counter() as count_pages:
+            if isinstance(self.workers, str):
+                rows = on_cluster(started, units(count_pages), self.form, self.workers)
+            else:
+                rows = locally(started, units(count_pages), self.form, self.workers)
+            with closing(rows):
+                yield watched(rows)

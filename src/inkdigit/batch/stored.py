@@ -1,67 +1,137 @@
-"""Reads a results file back. Values come as the strings that were written."""
+"""Reads a results file back, even after a spreadsheet or an editor has saved it.
+
+Values come as the strings that were written.
+"""
 
 import csv
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from inkdigit.batch.formats import CHEQUE_DETAILS, FIELD_COLUMNS, FormatName, from_cell
+from inkdigit.batch.formats import CHEQUE_DETAILS, FIELD_COLUMNS, Format, from_cell
 from inkdigit.errors import UsageError
-from inkdigit.reading import Alternative, Box, Character, Document, Reading, Record
+from inkdigit.reading import STATUSES, Alternative, Box, Character, Document, Reading, Record
+
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_DIGITS = re.compile("[0-9]+")
+_VALUES = {
+    "number": _NUMBER,
+    "amount": _NUMBER,
+    "digits": _DIGITS,
+    "date": re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"),
+}
+_ROUNDED = re.compile(r"[0-9.,]+E\+[0-9]+")
+_MAY_BE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_REFORMATTED = "Open results in a spreadsheet with every column as text, or only a copy of them"
 
 
-def stored_records(path: Path, form: FormatName) -> Iterator[tuple[int, Record | None]]:
-    """Each whole record with the offset of its end. A CSV's header comes as None."""
-    end = 0
+class CutShort(UsageError):
+    """The file ends within a record."""
+
+
+def stored_records(
+    path: Path, form: Format, settings: Mapping[str, Any], rewriting: bool = False
+) -> Iterator[Record]:
+    """When `rewriting`, columns that someone added are refused, since they would be lost."""
+    described = settings["fields"] or {"": settings["field"]}
+    kinds = {name: options["kind"] for name, options in described.items()}
     try:
-        with path.open("rb") as file:
-            for end, cells in _jsonl(file) if form == "jsonl" else _csv(file):
-                yield end, cells and _record(cells)
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            lines = _Lines(file)
+            rows = _jsonl(lines) if form.name == "jsonl" else _csv(lines, form, rewriting)
+            try:
+                for cells in rows:
+                    yield _checked(_record(cells), kinds, lines.delimiter)
+            except UnicodeDecodeError:
+                raise
+            except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
+                if lines.unended and not isinstance(error, _Changed):
+                    raise CutShort(
+                        f"{path} ends within the record on line {lines.count}: finish the run "
+                        "with --resume, or delete that line"
+                    ) from error
+                cause = f"it has no {error}" if isinstance(error, KeyError) else error
+                raise UsageError(f"{path}, line {lines.count}: {cause}") from error
     except OSError as error:
         raise UsageError(f"cannot open {path}: {error.strerror}") from error
-    except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
-        raise UsageError(f"{path} is not a results file, or was changed near byte {end}") from error
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data":
+            raise CutShort(f"{path} ends within a record: finish the run with --resume") from error
+        raise UsageError(f'{path} is not UTF-8 text: save it as "CSV UTF-8"') from error
 
 
-def _jsonl(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    offset = 0
-    for line in file:
-        if line.endswith(b"\n"):
-            yield (offset := offset + len(line)), json.loads(line)
+class _Changed(ValueError):
+    """Whole, but not as it was written."""
 
 
-def _csv(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    offset, text, columns = 0, b"", None
-    for line in file:
-        offset, text = offset + len(line), text + line
-        if line.endswith(b"\n") and not text.count(b'"') % 2:
-            cells, text = [from_cell(cell) for cell in next(csv.reader([text.decode()]))], b""
-            yield offset, columns and _nested(dict(zip(columns, cells, strict=True)))
-            columns = columns or cells
+class _Lines:
+    def __init__(self, file: IO[str]) -> None:
+        self._file, self.count, self.unended, self.delimiter = file, 0, False, ","
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._file:
+            self.count, self.unended = self.count + 1, line[-1] not in "\r\n"
+            yield line
+        self.unended = True  # if anything more was wanted
 
 
-def _nested(row: dict[str, Any]) -> dict[str, Any]:
+def _jsonl(lines: _Lines) -> Iterator[Any]:
+    return (json.loads(line) for line in lines if line.strip())
+
+
+def _csv(lines: _Lines, form: Format, rewriting: bool) -> Iterator[Any]:
+    remaining = iter(lines)
+    header = next((line for line in remaining if line.strip(",;\t\r\n")), "")
+    lines.delimiter = max(",;\t", key=header.count)
+    columns = [from_cell(cell) for cell in next(csv.reader([header], delimiter=lines.delimiter))]
+    for name in form.columns:
+        if columns.count(name) != 1:
+            how_many = "more than one column" if name in columns else "no column"
+            cut = lines.unended and form.header().startswith(header)
+            raise (ValueError if cut else _Changed)(f"the header has {how_many} named {name!r}")
+    if rewriting and (added := [name for name in columns if name and name not in form.columns]):
+        raise _Changed(f"the column {added[0]!r} is not this run's, and going on would lose it")
+    for cells in csv.reader(remaining, delimiter=lines.delimiter, strict=True):
+        if any(cells[len(columns) :]):
+            raise _Changed("it has more cells than the header: a value with a comma needs quotes")
+        if len(cells) < len(columns) and lines.unended:
+            raise ValueError("it has too few cells")
+        if any(cells) and cells != columns:
+            row = dict(zip(columns, map(from_cell, cells), strict=False))
+            yield _nested({name: row.get(name, "") for name in form.columns}, form.field_names)
+
+
+def _nested(row: dict[str, Any], names: tuple[str, ...] = ()) -> dict[str, Any]:
     """A CSV row in the shape of JSON."""
-    names = [column.removesuffix(".status") for column in row if column.endswith(".status")]
-    for column in ("alternatives", "characters", "box"):
-        if column in row:
-            row[column] = json.loads(row[column] or "null")
-    row["reasons"] = (
-        row["reasons"].split("; ", 1 if row["status"] == "error" else -1) if row["reasons"] else []
+    fields = {
+        name: _nested(
+            {"source": row["source"], "value": row[name]}
+            | {column: row[f"{name}.{column}"] for column in FIELD_COLUMNS}
+        )
+        for name in names
+        if row[f"{name}.status"]
+    }
+    for name in names:
+        del row[name]
+    for column in row.keys() & {"alternatives", "characters", "box"}:
+        row[column] = _converted(json.loads, row[column] or "null", column)
+    reasons = row["reasons"].split("; ", 1 if row["status"] == "error" else -1)
+    return (
+        row | {"reasons": reasons if row["reasons"] else []} | ({"fields": fields} if names else {})
     )
-    if names:
-        row["fields"] = {
-            name: _nested(
-                {"source": row["source"], "value": row[name]}
-                | {c: row[f"{name}.{c}"] for c in FIELD_COLUMNS}
-            )
-            for name in names
-            if row[f"{name}.status"]
-        }
-        for name in names:
-            del row[name]
-    return row
+
+
+def _converted(convert: Callable[[Any], Any], cell: Any, column: str) -> Any:
+    try:
+        return convert(cell)
+    except ValueError:
+        raise ValueError(f"the {column} cannot be {cell!r}. {_REFORMATTED}") from None
+
+
+def _status(cells: dict[str, Any]) -> Any:
+    return STATUSES[_converted(STATUSES.index, cells["status"], "status")]
 
 
 def _record(cells: dict[str, Any]) -> Record:
@@ -69,24 +139,18 @@ def _record(cells: dict[str, Any]) -> Record:
         return _reading(cells)
     fields = {name: _reading(field) for name, field in cells["fields"].items()}
     details = {name: cells[name] for name in CHEQUE_DETAILS if cells.get(name)}
-    return Document(
-        cells["source"],
-        int(cells["page"]),
-        cells["status"],
-        fields,
-        tuple(cells["reasons"]),
-        details,
-    )
+    page = _converted(int, cells["page"], "page")
+    return Document(cells["source"], page, _status(cells), fields, tuple(cells["reasons"]), details)
 
 
 def _reading(cells: dict[str, Any]) -> Reading:
     return Reading(
         cells["source"],
-        int(cells["page"]),
-        cells["status"],
+        _converted(int, cells["page"], "page"),
+        _status(cells),
         cells["text"],
         cells["value"] or None,
-        float(cells["confidence"]),
+        _converted(float, cells["confidence"], "confidence"),
         tuple(Alternative(**each) for each in cells.get("alternatives", ())),
         tuple(cells["reasons"]),
         cells["box"] and Box(*cells["box"]),
@@ -96,3 +160,20 @@ def _reading(cells: dict[str, Any]) -> Reading:
         ),
         cells.get("model", ""),
     )
+
+
+def _checked(record: Record, kinds: Mapping[str, str], delimiter: str) -> Record:
+    """A value that a spreadsheet has reformatted may also have been rounded, or turned round."""
+    readings = record.fields if isinstance(record, Document) else {"": record}
+    for name, reading in readings.items():
+        value, shape = reading.value, _VALUES.get(kinds[name])
+        if value is None or shape is None:
+            continue
+        # Spreadsheets that part cells with semicolons also part thousands with a point.
+        grouped = delimiter == ";" and _MAY_BE_THOUSANDS.fullmatch(str(value))
+        if grouped or not shape.fullmatch(str(value)):
+            raise _Changed(f"{name or 'the value'} was reformatted to {value!r}. {_REFORMATTED}")
+    for name, detail in getattr(record, "details", {}).items():
+        if _ROUNDED.fullmatch(detail) or (name == "expected" and not _NUMBER.fullmatch(detail)):
+            raise _Changed(f"{name} was reformatted to {detail!r}. {_REFORMATTED}")
+    return record

@@ -13,10 +13,9 @@ from inkdigit.batch.formats import Format
 from inkdigit.batch.inputs import Unit
 from inkdigit.batch.jobs import Job, StartedJob
 from inkdigit.batch.pools import ClusterPool, LocalPool, Pool, interrupts_held
-from inkdigit.batch.results import Row, amount_of
+from inkdigit.batch.rows import Row
 from inkdigit.errors import InkdigitError, InputError
 from inkdigit.imaging.load import count_pages
-from inkdigit.reading import Record
 
 _PATIENCE_PER_PAGE = 5  # seconds
 _MOST_PAGES_PER_CHUNK = 512
@@ -27,23 +26,19 @@ class _Work(NamedTuple):
     seconds: float
 
 
-def _row(record: Record, form: Format) -> Row:
-    return Row(form.line(record), record.status, amount_of(record, form))
-
-
 def rows_of(started: StartedJob, unit: Unit, form: Format) -> Iterator[Row]:
     page = unit.first
     try:
         for record in started.records(unit):
             page = record.page + 1
-            yield _row(record, form)
+            yield Row.of(record, form)
     except OSError:
         raise  # the output's trouble, such as a full disk, and not this input's
     except Exception as error:  # one input must never stop the rest
         failure = InputError(
             "internal_error", f"reading it failed: {type(error).__name__}: {error}"
         )
-        yield _row(started.job.failed(unit.source, page, failure), form)
+        yield Row.of(started.job.failed(unit.source, page, failure), form)
 
 
 _started = lru_cache(maxsize=2)(StartedJob)
@@ -52,7 +47,7 @@ _started = lru_cache(maxsize=2)(StartedJob)
 def _work(job: Job, form: Format, units: list[Unit]) -> _Work:
     started, begun = _started(job), time.monotonic()
     try:
-        rows = [_row(record, form) for record in started.all_records(units)]
+        rows = [Row.of(record, form) for record in started.all_records(units)]
     except Exception:  # one at a time, the blame falls on the right input
         rows = [row for unit in units for row in rows_of(started, unit, form)]
     return _Work(rows, time.monotonic() - begun)
@@ -99,7 +94,10 @@ def locally(
 def on_cluster(
     started: StartedJob, units: Iterable[Unit], form: Format, address: str
 ) -> Generator[Row, None, None]:
-    job = started.job.anywhere()
+    job, remaining = started.job.anywhere(), iter(units)
+    if (first := next(remaining, None)) is None:
+        return
+    units = chain([first], remaining)
     with closing(ClusterPool(address)) as pool:
         pool.require_everywhere(partial(_settings, job), started.settings())
         yield from _shared_out(pool, job, (unit.anywhere() for unit in units), form)
@@ -157,7 +155,7 @@ def _shared_out(pool: Pool, job: Job, units: Iterator[Unit], form: Format) -> It
                     yield from work.rows
                 else:
                     pool.reset()
-                    yield _row(job.failed(unit.source, unit.first, work), form)
+                    yield Row.of(job.failed(unit.source, unit.first, work), form)
             waiting = deque((chunk, submitted(chunk)) for chunk, _ in waiting)
     finally:
         pool.reset()

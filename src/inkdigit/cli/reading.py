@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +16,8 @@ from inkdigit.reading import STATUSES
 if TYPE_CHECKING:
     from inkdigit.batch.formats import FormatName
     from inkdigit.batch.jobs import Command
-    from inkdigit.batch.results import Tally
+    from inkdigit.batch.listing import Listing
+    from inkdigit.batch.rows import Tally
     from inkdigit.fields import Field
 
 _CLOSED_PIPE = 141
@@ -131,7 +131,7 @@ def _format_name(given: dict[str, Any]) -> "FormatName":
 
 
 def _run(command: "Command", given: dict[str, Any]) -> None:
-    from inkdigit.batch import formats, jobs, pools, results, run
+    from inkdigit.batch import formats, jobs, listing, pools, results, run
 
     pools.tune_process()
     field, name = (
@@ -154,7 +154,11 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
         given["annotate"],
         given.get("any_angle", False),
     )
-    started, files = jobs.StartedJob(job), run.count_files(job, paths)
+    started = jobs.StartedJob(job)
+    own = [*(results.own_files(out) if out else ()), *filter(None, [job.annotate])]
+    files = listing.Listing(paths, command == "cheque", frozenset(map(os.path.realpath, own)))
+    if not (count := sum(1 for _ in files)) and not (given["resume"] and out.is_file()):
+        raise UsageError(f"no images in {', '.join(paths)}.{_passed_over(files)}")
     form = formats.Format(
         name, tuple(started.fields), formats.CHEQUE_DETAILS if command == "cheque" else ()
     )
@@ -168,34 +172,28 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
     if job.annotate:
         job.annotate.mkdir(parents=True, exist_ok=True)
     try:
-        with ExitStack() as stack:
-            if out is None:
-                output, done = sys.stdout.buffer, results.Done()
-                output.write(results.encoded(form.header()))
-            else:
-                settings = started.settings() | {"expected": expected and expected.digest}
-                file, done = results.open_results(
-                    out, form, settings, given["resume"], given["overwrite"]
-                )
-                output = stack.enter_context(file)
-            update = stack.enter_context(
-                progress_bar("Reading", out is not None or not sys.stdout.isatty())
-            )
-            begun, earlier = time.monotonic(), done.tally.statuses.total()
+        with progress_bar("Reading", out is not None or not sys.stdout.isatty()) as update:
+            begun = time.monotonic()
 
-            def progress(taken: int, written: int) -> None:
-                rate = (written - earlier) / (time.monotonic() - begun)
-                update(taken / files, f"{written} records, {rate:.0f} a second")
+            def progress(taken: int, made: int) -> None:
+                rate = made / (time.monotonic() - begun)
+                update(taken / max(1, count), f"{made} records, {rate:.0f} a second")
 
             workers = given["cluster"] or given["workers"] or pools.usable_cores()
-            tally = run.run(started, paths, form, output, done, workers, progress, expected)
+            reading = run.Run(started, form, workers, progress, expected)
+            if out is None:
+                reading.to_stream(files, sys.stdout.buffer)
+            else:
+                settings = started.settings() | {"expected": expected and expected.digest}
+                file = results.ResultsFile(out, form, settings)
+                reading.to_file(files, file, given["resume"], given["overwrite"])
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(_CLOSED_PIPE) from None
     except OSError as error:
         hint = "; mend that and run again with --resume" if out else ""
         raise InkdigitError(f"stopped: {error}{hint}") from error
-    _summarise(tally, command)
+    _summarise(reading.tally, command, files)
 
 
 def _cheque_checks(given: dict[str, Any], field: "Field") -> tuple[Any, Any]:
@@ -210,15 +208,22 @@ def _cheque_checks(given: dict[str, Any], field: "Field") -> tuple[Any, Any]:
     return parsed_amount(limit, field), expected and ExpectedAmounts(expected, field)
 
 
-def _summarise(tally: "Tally", command: "Command") -> None:
+def _passed_over(files: "Listing") -> str:
+    from inkdigit.batch.formats import printable
+
+    count, names = files.passed_over, ", ".join(map(printable, files.some_passed_over))
+    more = ", ..." if count > len(files.some_passed_over) else "."
+    return f" Passed over {count} file{'s' * (count > 1)}: {names}{more}" if count else ""
+
+
+def _summarise(tally: "Tally", command: "Command", files: "Listing") -> None:
     total = tally.statuses.total()
     counts = ", ".join(
         f"{tally.statuses[status]} {status}" for status in STATUSES if tally.statuses[status]
     )
     summary = f"{total} record{'' if total == 1 else 's'}: {counts or 'none'}."
-    say(
-        summary
-        + (f" Accepted amounts total {tally.accepted_total:.2f}." if command == "cheque" else "")
-    )
+    if command == "cheque":
+        summary += f" Accepted amounts total {tally.accepted_total:.2f}."
+    say(summary + _passed_over(files))
     if tally.statuses["error"]:
         raise typer.Exit(1)

@@ -36,6 +36,7 @@ def serve(
         import uvicorn
 
         from inkdigit.web.app import create_app
+        from inkdigit.web.intake import MOST_CONNECTIONS, ImpatientProtocol
     from inkdigit.batch.pools import tune_process
     from inkdigit.reader import Reader
     from inkdigit.web.guard import is_loopback
@@ -61,4 +62,12 @@ def serve(
     print(
         address + (f"?token={token}" if token else "") + ("#review" if review else ""), flush=True
     )
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    settings = uvicorn.Config(
+        app,
+        http=ImpatientProtocol,
+        ws="none",
+        limit_concurrency=MOST_CONNECTIONS,
+        log_level="warning",
+        access_log=False,
+    )
+    uvicorn.Server(settings).run([listener])

@@ -11,9 +11,10 @@ from inkdigit.errors import InputError, UsageError
 from inkdigit.fields import Field, Number
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import Source, each_page, source_name
+from inkdigit.imaging.load import each_page
+from inkdigit.imaging.sources import Source, source_name
 from inkdigit.neural.detector import Found
-from inkdigit.reader import Reader, default_reader, role_for
+from inkdigit.reader import Reader, check_field, given_or_default, role_for
 from inkdigit.reading import Reading
 
 _NUMBER = Number()
@@ -41,7 +42,8 @@ class Finder:
     """Finds and reads numbers. The field is also a filter: what it cannot hold is left out."""
 
     def __init__(self, reader: Reader | None = None, field: Field = _NUMBER) -> None:
-        self.reader, self.field = reader or default_reader(), field
+        check_field(field)
+        self.reader, self.field = given_or_default(reader), field
         if role_for(field) != "line" or self.reader.any_angle:
             raise UsageError(
                 "find looks for numbers tilted up to 45 degrees: not for letters, nor at any angle"
@@ -59,7 +61,11 @@ class Finder:
         for rivals in _grouped(self._candidates(page)):
             numbers += _best_of([self._read(page, found, source, number) for found in rivals])
         nothing = Reading(
-            source, number, "blank", reasons=("no_number_found",), model=self.reader.recogniser.name
+            source,
+            number,
+            "review" if self.reader.trusts_nothing else "blank",
+            reasons=("no_number_found",),
+            model=self.reader.recogniser.name,
         )
         return _in_reading_order(numbers) or [nothing]
 

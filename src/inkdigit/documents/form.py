@@ -10,10 +10,12 @@ from inkdigit.calibration import logistic
 from inkdigit.documents.align import Alignment, align, darkness, features_of
 from inkdigit.documents.layout import LayoutSource, Place, load_layout
 from inkdigit.errors import InputError, UsageError
+from inkdigit.fields import Number
 from inkdigit.imaging.geometry import Strip, cut_out, transformed
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import Source, each_page, source_name
-from inkdigit.reader import Reader, default_reader
+from inkdigit.imaging.load import each_page
+from inkdigit.imaging.sources import Source, source_name
+from inkdigit.reader import Reader, given_or_default
 from inkdigit.reading import Document, Reading, Status
 
 _INK_HEIGHT = 48
@@ -36,7 +38,7 @@ class FormReader:
     """Reads forms of one layout. Safe to share between threads."""
 
     def __init__(self, layout: LayoutSource, reader: Reader | None = None) -> None:
-        self.layout, self.reader = load_layout(layout), reader or default_reader()
+        self.layout, self.reader = load_layout(layout), given_or_default(reader)
         self._features = [features_of(page) for page in self.layout.references]
         for number, features in enumerate(self._features, 1):
             if align(features, features) is None:
@@ -119,6 +121,8 @@ class FormReader:
         inside = float(fresh[margin:-margin, margin:-margin].mean())
         if place.field is None:
             reading = replace(_tick(inside), source=source, page=number, box=strip.box(page.shape))
+            unsure = reading.confidence < self.reader.threshold(Number()) and not reading.reasons
+            reading = reading.doubted("low_confidence" if unsure else None)
         else:
             reading = self.reader.scored(
                 page, place.field, source, number, strip.padded(0.06, 0.06)

@@ -11,7 +11,8 @@ from inkdigit.errors import InputError, UsageError
 from inkdigit.fields import Field, make_field
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import Source, each_page
+from inkdigit.imaging.load import each_page
+from inkdigit.imaging.sources import Source
 
 FORMAT_VERSION = 1
 _MOST_PAGES, _MOST_PLACES = 50, 5000
@@ -132,7 +133,10 @@ def _places(
         raise UsageError(f"required must be true or false, not {required!r}")
     if kind == "tick" and settings:
         raise UsageError(f"a tick box has no option {min(settings)!r}")
-    field = None if kind == "tick" else make_field(kind, **{"locale": locale} | settings)
+    settings = {"locale": locale} | settings if kind != "tick" else settings
+    if isinstance(name_given := settings.get("locale"), str) and len(name_given) == 2:
+        settings["locale"] = name_given.lower()  # released layouts may say DE for German
+    field = None if kind == "tick" else make_field(kind, **settings)
     return [
         Place(
             f"{name}_{row + 1}_{column + 1}" if grid else name,

@@ -11,7 +11,7 @@ from inkdigit.imaging.line import Grey, scaled
 from inkdigit.neural.detector import Detector, Found
 from inkdigit.neural.layout import CHEQUE_WIDTH, THINGS
 
-_CONVINCING = 1.45
+NO_FRONT, _CONVINCING = 0.45, 1.45  # levels of a sheet's evidence
 _SEARCH_SIDE = 400
 
 
@@ -21,6 +21,7 @@ class Sheet(NamedTuple):
     found: dict[str, list[Found]]
     picture: Grey  # the cheque alone, small and upright
     outline: Strip
+    code_lines: list[Found]  # every piece of one, wherever it lies
 
     def best(self, thing: str) -> Found | None:
         return next(iter(self.found[thing]), None)
@@ -47,10 +48,15 @@ def find_sheet(page: Grey, detector: Detector) -> Sheet:
     return best
 
 
-def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
+def is_cheque_shaped(*sides: float) -> bool:
+    return 1.8 < max(sides) / min(sides) < 3.4
+
+
+def view_of(page: Grey, corners: Matrix, width: int) -> tuple[Grey, Matrix]:
+    """What lies within the corners, upright and so wide, and the way from it back to the page."""
     sides = np.hypot(*(corners - np.roll(corners, -1, axis=0)).T)
-    scale = 2 * CHEQUE_WIDTH / (sides[0] + sides[2])
-    width, height = CHEQUE_WIDTH, max(8, round((sides[1] + sides[3]) / 2 * scale))
+    scale = 2 * width / (sides[0] + sides[2])
+    height = max(8, round((sides[1] + sides[3]) / 2 * scale))
     to_page = cv2.getPerspectiveTransform(_rectangle(width, height), corners)
     small = scaled(page, min(1, scale))
     to_small = (
@@ -60,11 +66,17 @@ def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
     picture = cv2.warpPerspective(
         small, to_small, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
     )
-    maps = detector.look(picture, 1)
-    found = {}
+    return picture, to_page
+
+
+def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
+    picture, to_page = view_of(page, corners, CHEQUE_WIDTH)
+    maps, (height, width) = detector.look(picture, 1), picture.shape
+    found, code_lines = {}, []
     for thing in THINGS:
         strips = maps.strips(thing)
         if thing == "micr":
+            code_lines = [Found(transformed(strip, to_page), score) for strip, score in strips]
             strips = _one_line([each for each in strips if each.strip.y > 0.55 * height])
         else:
             # A short blip can be sure of itself, and the usual side of the page breaks ties.
@@ -77,7 +89,8 @@ def _looked_at(page: Grey, corners: Matrix, detector: Detector) -> Sheet:
                 )
             )
         found[thing] = [Found(transformed(strip, to_page), score) for strip, score in strips]
-    return Sheet(found, picture, transformed(Strip.of_box(0, 0, width, height), to_page))
+    outline = transformed(Strip.of_box(0, 0, width, height), to_page)
+    return Sheet(found, picture, outline, code_lines)
 
 
 def _one_line(pieces: list[Found]) -> list[Found]:

@@ -8,7 +8,8 @@ from typing import IO
 
 from inkdigit.errors import InputError
 from inkdigit.imaging.line import Grey
-from inkdigit.imaging.load import Source, load_page, open_file
+from inkdigit.imaging.load import load_page
+from inkdigit.imaging.sources import Source, open_file
 
 SUFFIXES = frozenset((".x9", ".x937", ".937", ".icl", ".x9f"))
 _FILE_HEADERS = {b"01": "latin-1", b"\xf0\xf1": "cp037"}
@@ -43,7 +44,11 @@ def is_cash_letter(source: Source) -> bool:
             start = file.read(6)
     except InputError:
         return False
-    return start[:3] == b"\0\0\0" and start[4:] in _FILE_HEADERS
+    return starts_a_cash_letter(start)
+
+
+def starts_a_cash_letter(start: bytes) -> bool:
+    return start[:3] == b"\0\0\0" and start[4:6] in _FILE_HEADERS
 
 
 def _damage(offset: int, cause: str) -> InputError:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from inkdigit.alphabet import CURRENCY_SIGNS, GAP, RAISED, as_spelling, digits_of
 from inkdigit.evaluation.labels import Label
+from inkdigit.fields.limits import digits_written
 from inkdigit.reading import Reading, value_text
 
 COSTLY = ("lost_separator", "lost_sign", "tenfold")
@@ -38,12 +39,7 @@ class Trial:
         if label.kind == "value":
             return _plain(label.value), _plain(reading.value) or reading.text
         if label.kind == "digits":
-            text = (
-                reading.text.removesuffix("/100")
-                if isinstance(reading.value, Decimal)
-                else reading.text
-            )
-            return label.text, digits_of(text) or text
+            return label.text, digits_written(reading.text, reading.value) or reading.text
         if label.text.isalpha():
             return label.text, reading.text
         return _transcript(label.text), _transcript(reading.text)

@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
 from inkdigit.alphabet import CURRENCY_SIGNS, GAP
 from inkdigit.fields.base import Meaning
 from inkdigit.fields.locales import locale_facts
-from inkdigit.fields.numeric import NumericField, decimal_of, well_grouped
+from inkdigit.fields.numeric import NumericField, decimal_of, either_sign, well_grouped
 
 _SIGNS = re.escape(CURRENCY_SIGNS)
 _AMOUNT = re.compile(
@@ -65,8 +64,7 @@ class Amount(NumericField):
             meaning = meaning._replace(usualness=meaning.usualness * 0.05)
         if parts["opening"].strip(CURRENCY_SIGNS + GAP) == "-" and "-" not in closing:
             # One dash in front is a guard on a cheque, and a minus in a ledger.
-            negatives = (-value for value in meaning.values if isinstance(value, Decimal))
-            return meaning._replace(values=(*negatives, *meaning.values), doubt="ambiguous_sign")
+            return either_sign(meaning)
         return meaning
 
     def _separated(self, figures: str, closing: str) -> Meaning:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from inkdigit.alphabet import GAP
@@ -32,9 +32,14 @@ class Date(Field):
 
     @cached_property
     def _orders(self) -> tuple[str, ...]:
-        return (
-            ("dmy", "mdy") if self.locale is None else (locale_facts(str(self.locale)).date_order,)
-        )
+        return ("dmy", "mdy") if self.locale is None else locale_facts(str(self.locale)).date_orders
+
+    def also_written_in(self, country: str) -> "Date":
+        """For a cheque from there. Where that contradicts the locale, neither order is trusted."""
+        theirs = replace(self, locale=f"en_{country}")
+        if self.locale is None:
+            return theirs
+        return self if set(theirs._orders) <= set(self._orders) else replace(self, locale=None)
 
     def _meaning(self, spelling: str) -> Meaning | None:
         separated, digits = _SEPARATED.fullmatch(spelling), spelling.replace(GAP, "")

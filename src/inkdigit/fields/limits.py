@@ -14,6 +14,7 @@ Length = int | str | tuple[int, int] | None
 Range = str | tuple[Any, Any] | None
 
 _CHECK_ALIASES = {"aba": "us.rtn"}
+_HUNDREDTHS = re.compile(r"/100(?=\D*$)")
 
 
 def finite_decimal(text: str) -> Decimal:
@@ -21,6 +22,11 @@ def finite_decimal(text: str) -> Decimal:
     if not number.is_finite():
         raise ValueError(text)
     return number
+
+
+def digits_written(spelling: str, value: Value | None) -> str:
+    """The 100 under a fraction of cents is no part of the number."""
+    return digits_of(_HUNDREDTHS.sub("", spelling) if isinstance(value, Decimal) else spelling)
 
 
 class Limits:
@@ -37,10 +43,7 @@ class Limits:
         self._passes = None if check is None else _check(check)
 
     def breach(self, value: Value, spelling: str) -> str | None:
-        # A fraction's "/100" is no part of the number.
-        digits = digits_of(
-            spelling.removesuffix("/100") if isinstance(value, Decimal) else spelling
-        )
+        digits = digits_written(spelling, value)
         if self._lengths and len(digits) not in self._lengths:
             return "wrong_length"
         if self._low is not None or self._high is not None:

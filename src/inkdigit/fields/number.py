@@ -8,7 +8,7 @@ from functools import cached_property
 from inkdigit.alphabet import CURRENCY_SIGNS, GAP, RAISED
 from inkdigit.fields.amount import Amount
 from inkdigit.fields.base import Meaning
-from inkdigit.fields.numeric import NumericField, decimal_of, well_grouped
+from inkdigit.fields.numeric import NumericField, decimal_of, negated, well_grouped
 
 _SIGNS = re.escape(CURRENCY_SIGNS)
 _NUMBER = re.compile(
@@ -38,7 +38,7 @@ class Number(NumericField):
         if meaning is None:
             return None
         if sign == "-":
-            values = (v.copy_negate() for v in meaning.values if isinstance(v, Decimal))
+            values = (negated(v) for v in meaning.values if isinstance(v, Decimal))
             meaning = meaning._replace(values=tuple(values))
         if stop or not figures[0].isdigit():
             return meaning._replace(usualness=meaning.usualness * 0.2)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from inkdigit.errors import UsageError
-from inkdigit.fields.base import Field
+from inkdigit.fields.base import Field, Meaning
 from inkdigit.fields.limits import Length, Limits, Range
 from inkdigit.fields.locales import locale_facts
 
@@ -23,6 +23,17 @@ def well_grouped(whole: str) -> bool:
 
 def decimal_of(whole: str, fraction: str = "") -> Decimal:
     return Decimal(f"{whole.translate(_SEPARATORS) or 0}.{fraction}")
+
+
+def negated(value: Decimal) -> Decimal:
+    """With all its digits. Nought has no sign."""
+    return value.copy_negate() if value else value
+
+
+def either_sign(meaning: Meaning) -> Meaning:
+    negatives = (negated(value) for value in meaning.values if isinstance(value, Decimal))
+    values = tuple(dict.fromkeys((*negatives, *meaning.values)))
+    return meaning._replace(values=values, doubt="ambiguous_sign")
 
 
 @dataclass(frozen=True, kw_only=True)

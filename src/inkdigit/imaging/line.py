@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 # 8-bit, 0 is black. OpenCV's stubs do not track element types, so neither can this.
 Grey = NDArray[Any]
 
+PAPER = 160  # the level of paper in a prepared picture
+
 _EDGE_KERNEL = np.ones((3, 3), np.uint8)
 _FLAT_LEVELS = 10  # grey levels between neighbours below which a margin holds no ink
 _SMALLEST_TRIM = 28  # pixels; zooming further would turn dust into writing
@@ -109,4 +111,4 @@ def _normalised(small: Grey) -> Grey:
     gain = _LEVELS_PER_DEVIATION / (cv2.mean(squares)[0] ** 0.5 + _NOISE_FLOOR)
     if cv2.mean(cv2.multiply(squares, detail))[0] > 0:
         gain = -gain
-    return cv2.addWeighted(detail, gain, detail, 0, 160, dtype=cv2.CV_8U)
+    return cv2.addWeighted(detail, gain, detail, 0, PAPER, dtype=cv2.CV_8U)

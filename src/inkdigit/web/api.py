@@ -30,7 +30,7 @@ _TAKES_AN_IMAGE = {
         },
     }
 }
-_STATUS_OF = {"too_large": 413, "not_an_image": 415}
+_STATUS_OF = {"too_large": 413, "not_an_image": 415, "needs_extra": 415, "busy": 503}
 
 
 class _Options(BaseModel):
@@ -73,7 +73,8 @@ def reader_for(request: Request, options: _Options) -> Reader:
 
 def refusal(error: InputError, record: Record | None = None) -> JSONResponse:
     content = {"detail": error.message, **(record.to_dict() if record else {})}
-    return JSONResponse(content, _STATUS_OF.get(error.reason, 422))
+    headers = {"retry-after": "5"} if error.reason == "busy" else None
+    return JSONResponse(content, _STATUS_OF.get(error.reason, 422), headers)
 
 
 def _answer(record: Record, source: str) -> JSONResponse:

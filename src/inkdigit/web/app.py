@@ -4,11 +4,13 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 import anyio
 from fastapi import APIRouter, FastAPI, HTTPException, Request
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
@@ -18,7 +20,13 @@ from inkdigit.errors import InputError, UsageError, needing_extra
 from inkdigit.reader import Reader
 from inkdigit.web import api, reviewing, trying
 from inkdigit.web.guard import Guard
+from inkdigit.web.intake import Intake
+from inkdigit.web.rationing import MEGABYTE, Ration
 from inkdigit.web.review import Review
+
+_PAGE_MEMORY = 512 * MEGABYTE
+# Python would ask the system, and some Windows registries call a script plain text.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 def create_app(
@@ -31,11 +39,18 @@ def create_app(
         if review is not None:
             review.decisions.close()
 
-    # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(
-        title="inkdigit", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
+        title="inkdigit",
+        version=__version__,
+        lifespan=lifespan,
+        # Its documentation pages load from a CDN, and its traces follow the machine's environment.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.reader, app.state.review = reader, review
+    app.state.ration = Ration(_PAGE_MEMORY)
+    app.add_middleware(Intake)
     app.add_middleware(Guard, token=token)
 
     @app.exception_handler(UsageError)
@@ -46,12 +61,27 @@ def create_app(
     async def bad_input(_: Request, error: InputError) -> JSONResponse:
         return api.refusal(error)
 
+    @app.exception_handler(MemoryError)
+    async def out_of_memory(_: Request, error: MemoryError) -> JSONResponse:
+        return api.refusal(InputError("busy", "the server is short of memory: try again shortly"))
+
+    @app.exception_handler(ClientDisconnect)
+    async def gone(_: Request, error: ClientDisconnect) -> Response:
+        return Response(status_code=400)
+
     for router in (api.router, trying.router, reviewing.router):
         app.include_router(router)
     app.get("/health", include_in_schema=False)(api.health)
     app.router.routes.append(Route("/ui/workbench/{rest:path}", _LateWorkbench(data)))
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    app.mount("/", _Pages(directory=Path(__file__).parent / "static", html=True))
     return app
+
+
+class _Pages(StaticFiles):
+    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(full_path, *args, **kwargs)
+        response.headers["content-type"] = f"{_MEDIA_TYPES[Path(full_path).suffix]}; charset=utf-8"
+        return response
 
 
 class _LateWorkbench:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from inkdigit.batch.results import encoded
+from inkdigit.batch.rows import encoded
+from inkdigit.documents.cheque import cheque_status
 from inkdigit.documents.form import document_status
 from inkdigit.errors import InputError
 from inkdigit.fields import Char, Digits
@@ -68,7 +69,8 @@ def _corrected(record: Record, decisions: dict[str, Decision] | None, results: R
         name: _decided(r, decisions[name]) if name in decisions else r
         for name, r in record.fields.items()
     }
-    status, reasons = document_status({name: fields[name] for name in results.required})
+    status_of = cheque_status if results.command == "cheque" else document_status
+    status, reasons = status_of({name: fields[name] for name in results.required})
     return replace(record, status=status, reasons=reasons, fields=fields)
 
 

@@ -1,16 +1,13 @@
-"""Keeps other sites, other machines and oversized requests out."""
+"""Keeps other sites and other machines out."""
 
 import ipaddress
 import secrets
 
 from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_BODY = 50 * 2**20
-_TOO_LARGE = f"the request is larger than {LARGEST_BODY // 2**20} MB"
 _COOKIE = "inkdigit-token"
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' blob: data:; "
@@ -34,23 +31,13 @@ class Guard:
         self._app, self._token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
-
-        async def counted() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > LARGEST_BODY:
-                raise HTTPException(413, _TOO_LARGE)
-            return message
-
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         answer = self._instead(Request(scope)) if scope["type"] == "http" else None
-        await (answer or self._app)(scope, counted, stamped)
+        await (answer or self._app)(scope, receive, stamped)
 
     def _instead(self, request: Request) -> Response | None:
         headers = request.headers
@@ -74,10 +61,7 @@ class Guard:
                 return _refusal(
                     401, "this server needs its token, as 'Authorization: Bearer TOKEN'"
                 )
-        length = headers.get("content-length", "")
-        return (
-            _refusal(413, _TOO_LARGE) if length.isdecimal() and int(length) > LARGEST_BODY else None
-        )
+        return None
 
     def _is_token(self, given: str | None) -> bool:
         return secrets.compare_digest((given or "").encode(), (self._token or "").encode())

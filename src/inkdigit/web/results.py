@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from inkdigit.batch.formats import CHEQUE_DETAILS, Format
-from inkdigit.batch.results import stored_settings
-from inkdigit.batch.stored import stored_records
+from inkdigit.batch.results import records_in, stored_settings
 from inkdigit.documents import x9
 from inkdigit.errors import UsageError
 from inkdigit.fields import Field, make_field
+from inkdigit.fields.locales import in_full
 from inkdigit.fields.micr import Micr
 from inkdigit.imaging.line import Grey
 from inkdigit.reading import Document, Reading, Record
@@ -34,6 +34,8 @@ class Entry(NamedTuple):
 
 
 def _grammar(kind: str, **options: Any) -> Field | None:
+    if options.get("locale"):
+        options["locale"] = in_full(options["locale"])  # earlier releases took UK for Ukrainian
     return None if kind == "tick" else Micr() if kind == "micr" else make_field(kind, **options)
 
 
@@ -42,6 +44,7 @@ class Results:
         self.path, settings = path, stored_settings(path)
         if settings["format"] == "table":
             raise UsageError(f"only .jsonl and .csv results can be reviewed, and {path} is a table")
+        self._settings = settings
         self.command: str = settings["command"]
         self.required: list[str] = settings["required"]
         self._folder, self._cheques = Path(settings["folder"]), self.command == "cheque"
@@ -54,7 +57,7 @@ class Results:
         self.page = lru_cache(maxsize=4)(self._page)
 
     def records(self) -> Iterator[Record]:
-        return (record for _, record in stored_records(self.path, self.format.name) if record)
+        return records_in(self.path, self.format, self._settings)
 
     def entries(self) -> Iterator[Entry]:
         for index, record in enumerate(self.records()):

@@ -1,6 +1,7 @@
 """Getting pictures into and out of requests. Nothing is kept."""
 
 import base64
+import io
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from starlette.requests import Request
 
 from inkdigit.errors import UsageError
 from inkdigit.imaging.line import Grey, scaled
+from inkdigit.web.rationing import pages_within
 
 T = TypeVar("T")
 
@@ -23,7 +25,10 @@ class Upload(NamedTuple):
 async def uploads(request: Request, count: int = 1) -> list[Upload]:
     """The body itself, or the files of a multipart form in their order."""
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-        found = [Upload("<upload>", await request.body())]
+        body = io.BytesIO()  # it grows in place, where joining the parts would hold them twice
+        async for part in request.stream():
+            body.write(part)
+        found = [Upload("<upload>", body.getvalue())]
     else:
         async with request.form(max_files=count, max_fields=20) as form:
             files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
@@ -37,7 +42,13 @@ async def uploads(request: Request, count: int = 1) -> list[Upload]:
 
 async def computed(request: Request, work: Callable[[], T]) -> T:
     """Off the event loop, and only a few at a time, since a decoded page can be large."""
-    return await anyio.to_thread.run_sync(work, limiter=request.app.state.limiter)
+    state = request.app.state
+
+    def rationed() -> T:
+        with pages_within(state.ration):
+            return work()
+
+    return await anyio.to_thread.run_sync(rationed, limiter=state.limiter)
 
 
 def data_url(image: Grey, longest_side: int = 1600, suffix: str = ".jpeg") -> str:
