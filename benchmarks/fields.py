@@ -9,8 +9,9 @@ import peers
 from harness import percent, row, table
 from sets import SETS
 
-from inkdigit import Amount, Number, Reader
-from inkdigit.alphabet import DIGITS
+from inkdigit import Amount, Digits, Number, Reader
+from inkdigit.alphabet import DIGITS, digits_of
+from inkdigit.evaluation.labels import Label
 from inkdigit.evaluation.metrics import measure
 from inkdigit.evaluation.scoring import Trial
 from inkdigit.imaging.load import load_page
@@ -19,13 +20,14 @@ from inkdigit.training.synth import lines, specimens
 from inkdigit.training.synth.chance import Chance
 
 PEER_ALPHABETS = {"digits": DIGITS, "number": DIGITS + ".,-", "amount": DIGITS + ".,-/=*#$"}
-TIMED_FILES = 12_000
+TIMED_FILES = 8_000
 
 
 def accuracy_and_speed(data):
     paddle, safety, totals, memory = peers.Paddle(), [], [0, 0, 0], 0
     table(
         "Set",
+        "Source trained on",
         "Files",
         "inkdigit %",
         "PP-OCRv6 %",
@@ -41,15 +43,20 @@ def accuracy_and_speed(data):
         figures = [measure(each.trials(examples, run.records))]
         seconds, memory = [run.cpu_seconds / repeats], max(memory, run.megabytes)
         for peer in (paddle.fields, peers.tesseract):
-            found, spent = peer([example.path for example in examples], PEER_ALPHABETS[each.kind])
-            readings = (peers.as_peer_reading(*pair, each.field) for pair in found)
-            figures.append(
-                measure([Trial(e.label, r) for e, r in zip(examples, readings, strict=True)])
-            )
+            # They have no MICR signs, so there they are judged by their digits alone.
+            kind = "digits" if each.kind == "micr" else each.kind
+            field = Digits() if each.kind == "micr" else each.field
+            readings, spent = peer([e.path for e in examples], PEER_ALPHABETS[kind], field)
+            labels = [
+                Label("digits", digits_of(e.label.text)) if each.kind == "micr" else e.label
+                for e in examples
+            ]
+            figures.append(measure([Trial(*pair) for pair in zip(labels, readings, strict=True)]))
             seconds.append(spent)
         times = [f"{1000 * spent / len(examples):.2f}" for spent in seconds]
         row(
             name,
+            each.trained_on,
             len(examples),
             *(percent(f.accuracy.value) for f in figures),
             *times,
@@ -60,6 +67,7 @@ def accuracy_and_speed(data):
     count = sum(figures.samples for _, figures in safety)
     row(
         "all",
+        "",
         count,
         "",
         "",
@@ -67,13 +75,21 @@ def accuracy_and_speed(data):
         *(f"{1000 * total / count:.2f}" for total in totals),
         f"{totals[1] / totals[0]:.1f}",
     )
-    table("Set", "Skip review %", "Wrong among those", "Read at 1% error %", "Calibration error %")
+    table(
+        "Set",
+        "Source trained on",
+        "Skip review %",
+        "Wrong among those",
+        "Read at 1% error %",
+        "Calibration error %",
+    )
     for name, figures in safety:
         skipped = round(figures.skip_review.value * figures.samples)
         share = figures.wrong_among_skipped.value
         wrong = f"{round(share * skipped)} of {skipped} ({percent(share)}%)"
         row(
             name,
+            SETS[name].trained_on,
             percent(figures.skip_review.value),
             wrong,
             percent(figures.read_rate["0.01"].value),

@@ -7,40 +7,44 @@ import time
 import cv2
 import numpy as np
 from harness import timed
-from rapidocr import RapidOCR
 
 from inkdigit import Reading
+from inkdigit.fields.search import search
 
 cv2.setNumThreads(0)
 _THREADS = ("intra_op_num_threads", "inter_op_num_threads")
-
-
-def as_peer_reading(text, confidence, field):
-    """The peers get our grammar too, to turn their text into a value."""
-    return Reading(status="accepted", text=text, value=field.parse(text), confidence=confidence)
 
 
 class Paddle:
     """PP-OCRv6 small, as RapidOCR ships it."""
 
     def __init__(self):
+        # Only after inkdigit, which turns ONNX Runtime's telemetry off.
+        from rapidocr import RapidOCR
+
         options = {f"EngineConfig.onnxruntime.{name}": 1 for name in _THREADS}
         self.pipeline = RapidOCR(params=options | {"Global.log_level": "error"})
         self.pipeline(np.full((48, 320, 3), 255, np.uint8), use_det=False, use_cls=False)
 
-    def fields(self, paths, alphabet):
-        """The recogniser alone, held to `alphabet`: texts with confidences, and CPU seconds."""
-        recogniser, found, begun = self.pipeline.text_rec, [], time.process_time()
-        symbols = ["", *alphabet]
+    def fields(self, paths, alphabet, field):
+        """The recogniser alone, held to `alphabet`, with our search over its frames for the field.
+
+        Gives readings, and the CPU seconds spent outside that search.
+        """
+        recogniser, found, seconds = self.pipeline.text_rec, [], 0
         allowed = [0] + [recogniser.postprocess_op.character.index(s) for s in alphabet]
         for path in paths:
+            begun = time.process_time()
             image = cv2.imread(str(path))
             picture = recogniser.resize_norm_img(image, max(320 / 48, image.shape[1] / len(image)))
             frames = recogniser.session(picture[None].astype(np.float32))[0][:, allowed]
-            best = frames.argmax(axis=1)
-            text = "".join(symbols[index] for index in best[np.diff(best, prepend=0) != 0])
-            found.append((text, float(frames.max(axis=1).min())))
-        return found, time.process_time() - begun
+            seconds += time.process_time() - begun
+            outcome = search(frames / (frames.sum(axis=1, keepdims=True) + 1e-30), alphabet, field)
+            best = next((c for c in outcome.candidates if c.meaning.values), outcome.as_seen)
+            best = best if outcome.as_seen.spelling else outcome.as_seen
+            value = next(iter(best.meaning.values), None)
+            found.append(Reading("", 1, "accepted", best.spelling, value, best.probability))
+        return found, seconds
 
     def pages(self, paths):
         """The whole pipeline: each page's (text, centre) pairs, and CPU seconds."""
@@ -53,7 +57,8 @@ class Paddle:
         return found, time.process_time() - begun
 
 
-def tesseract(paths, alphabet):
+def tesseract(paths, alphabet, field):
+    """It gives no frames to search, so our grammar only turns its text into a value."""
     program = shutil.which("tesseract")
     if program is None:
         raise SystemExit("tesseract is not on the PATH")
@@ -63,4 +68,5 @@ def tesseract(paths, alphabet):
         run = timed(
             program, listing.name, "-", "--psm", 7, "-c", f"tessedit_char_whitelist={alphabet}"
         )
-    return [(text.strip(), 1.0) for text in run.output.split("\f")[: len(paths)]], run.cpu_seconds
+    texts = [text.strip() for text in run.output.split("\f")[: len(paths)]]
+    return [Reading("", 1, "accepted", t, field.parse(t), 1.0) for t in texts], run.cpu_seconds

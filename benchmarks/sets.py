@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from harness import as_reading
 
-from inkdigit.evaluation.labels import load_examples
 from inkdigit.evaluation.scoring import Trial
 from inkdigit.fields import make_field
+from inkdigit.training import corpus
+from inkdigit.training.real_sets import examples_in
 
 
 class FieldSet(NamedTuple):
@@ -20,15 +21,21 @@ class FieldSet(NamedTuple):
         return make_field(self.kind, **self.limits)
 
     @property
+    def trained_on(self):
+        """Whether the bundled model learnt from other images of the same source."""
+        return "yes" if self.name in corpus.SMALL.real | corpus.TEXT.real else "no"
+
+    @property
     def options(self):
         return ["--field", self.kind, *(f"--{name}={value}" for name, value in self.limits.items())]
 
     def examples(self, data, part="dev"):
-        return load_examples(data / self.name / part, self.field, self.labels)
+        return examples_in(data / self.name / part, self.labels)
 
     def trials(self, examples, records):
         by_source = {
-            record["source"]: as_reading(record, self.kind != "digits") for record in records
+            record["source"]: as_reading(record, self.kind in ("number", "amount"))
+            for record in records
         }
         return [Trial(example.label, by_source[str(example.path)]) for example in examples]
 
@@ -38,11 +45,16 @@ SETS = {
     for each in (
         FieldSet("amounts", "amount", "digits", {}),
         FieldSet("cents", "amount", "value", {}),
+        FieldSet("led", "number", "text", {}),
         FieldSet("cells", "number", "text", {}),
+        FieldSet("parish", "digits", "digits", {}),
+        FieldSet("ledgers", "number", "value", {}),
+        FieldSet("weather", "number", "value", {}),
         FieldSet("marks", "digits", "text", {}),
         FieldSet("wagons", "digits", "text", {"length": 8, "check": "luhn"}),
         FieldSet("lcd", "number", "text", {}),
-        FieldSet("led", "number", "text", {}),
+        FieldSet("lcd-pumps", "number", "text", {}),
         FieldSet("water-meters", "digits", "text", {"length": 5}),
+        FieldSet("micr", "micr", "text", {}),
     )
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from inkdigit.alphabet import LINE_ALPHABET
+from inkdigit.alphabet import LINE_ALPHABET, TEXT_ALPHABET
 from inkdigit.calibration import Calibration
 from inkdigit.cli.console import progress_bar, say
 from inkdigit.evaluation.calibrate import RATES, fitted_confidence
@@ -18,13 +18,15 @@ from inkdigit.fields import Char, Digits, Number
 from inkdigit.imaging.line import LinePreparation
 from inkdigit.neural.modelfile import BUNDLED, ModelFile, load_model
 from inkdigit.reader import Reader
-from inkdigit.training import characters, corpus, export, losses, networks, pages
+from inkdigit.training import characters, corpus, export, losses, networks, pages, real_sets
 from inkdigit.training.loop import Plan, fit
 from inkdigit.training.synth.canvas import Inks
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.materials import load_materials
 
-STEPS = {"line": 94_700, "large": 24_600, "detector": 23_000, "character": 6_000}
+STEPS = {"small": 32_000, "text": 36_000, "detector": 23_000, "character": 6_000}
+DIETS = {"small": corpus.SMALL, "text": corpus.TEXT}
+RATE_WHEN_TRAINED_ON = 1.5e-3
 CALIBRATION_FIELDS = {
     "cells": Number(),
     "marks": Digits(),
@@ -37,9 +39,8 @@ CALIBRATION_FIELDS = {
 ERROR_AT_THRESHOLD = 3
 
 
-def trained(name, network, batches, loss, options):
-    settled = 0.85 if name in ("line", "large") else 1
-    plan = Plan(options.steps or STEPS[name], settled=settled, workers=options.workers)
+def trained(name, network, batches, loss, options, rate=Plan.rate):
+    plan = Plan(options.steps or STEPS[name], rate, workers=options.workers)
     with progress_bar(f"Training the {name} network") as update:
         checkpoint = options.work / f"{name}.checkpoint"
         return fit(
@@ -53,31 +54,43 @@ def started(role, network, options):
     return network
 
 
-def line_model(options):
+def line_mixtures(options):
     materials = load_materials(options.data / "glyphs", options.work / "fonts")
-    locator = Reader().recogniser
-    crops = {name: corpus.load_crops(options.data, name, locator) for name in corpus.SHARES}
-    mixture = corpus.Mixture(materials, crops, LinePreparation())
-    if options.start:
-        small, *large = export.line_networks(load_model(options.start / "line.inkmodel"))
-    else:
-        small, large = networks.LineNetwork(len(LINE_ALPHABET)), []
-    small = trained("line", small, mixture, losses.line_loss, options)
-    large = large[0] if large else networks.grown(small)
-    large = trained("large", large, mixture, losses.line_loss, options)
-    steps = {name: options.steps or STEPS[name] for name in ("line", "large")}
+    locator, names = Reader().recogniser, {name for diet in DIETS.values() for name in diet.real}
+    crops = {name: real_sets.load_crops(options.data, name, locator) for name in names}
+    return {
+        name: corpus.Mixture(diet, materials, crops, LinePreparation())
+        for name, diet in DIETS.items()
+    }
+
+
+def line_network(name, mixture, options):
+    shape, alphabet = {
+        "small": (networks.SMALL, LINE_ALPHABET),
+        "text": (networks.TEXT, TEXT_ALPHABET),
+    }[name]
+    earlier = (
+        export.line_networks(load_model(options.start / "line.inkmodel")) if options.start else []
+    )
+    if start := next((network for network in earlier if network.alphabet == alphabet), None):
+        return trained(name, start, mixture, losses.line_loss, options, RATE_WHEN_TRAINED_ON)
+    return trained(name, networks.LineNetwork(alphabet, shape), mixture, losses.line_loss, options)
+
+
+def line_model(options):
+    mixtures = line_mixtures(options)
+    both = [line_network(name, mixture, options) for name, mixture in mixtures.items()]
+    mixture = mixtures["text"]
+    steps = {name: options.steps or STEPS[name] for name in mixtures}
     described = ModelFile(
         "line",
         "inkdigit-line",
         b"",
-        alphabet=LINE_ALPHABET,
         preparation=asdict(mixture.preparation),
-        provenance={"steps": steps, "real_sets": sorted(crops)},
+        provenance={"steps": steps, "real_sets": sorted(mixture.crops)},
     )
     chance = Chance(1)
-    model = export.line_model(
-        [small, large], described, [mixture.draw(chance).picture for _ in range(1200)]
-    )
+    model = export.line_model(both, described, [mixture.draw(chance).picture for _ in range(1200)])
     return replace(model, calibration=calibration(Reader(model), options.data))
 
 
@@ -85,7 +98,9 @@ def calibration(reader, data):
     trials = []
     for name, field in CALIBRATION_FIELDS.items():
         examples = load_examples(data / name / "train", field)
-        trials += field_trials(reader, field, (e for e in examples if corpus.held_out(e.path.name)))
+        trials += field_trials(
+            reader, field, (e for e in examples if real_sets.held_out(e.path.name))
+        )
     thresholds = tuple((rate, round(max(0.5, 1 - ERROR_AT_THRESHOLD * rate), 6)) for rate in RATES)
     return replace(fitted_confidence(trials, Calibration()), thresholds=thresholds)
 
@@ -143,11 +158,19 @@ def main():
         "--out", type=Path, default=BUNDLED, help="the folder to write the models to"
     )
     parser.add_argument("--only", choices=makers)
+    parser.add_argument(
+        "--network",
+        choices=DIETS,
+        help="only train this network of the line reader, so that both can train at once",
+    )
     parser.add_argument("--steps", type=int)
     parser.add_argument("--start", type=Path, help="a folder of models to train on from")
     parser.add_argument("--workers", type=int, default=1, help="processes that draw batches")
     options = parser.parse_args()
     torch.manual_seed(0)
+    if options.network:
+        line_network(options.network, line_mixtures(options)[options.network], options)
+        return
     options.out.mkdir(parents=True, exist_ok=True)
     for role in [options.only] if options.only else makers:
         path = options.out / f"{role}.inkmodel"

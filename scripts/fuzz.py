@@ -26,7 +26,7 @@ with atheris.instrument_imports(include=["inkdigit", "tomllib"]):
 ROOT = Path(__file__).parent.parent
 PAGE = np.full((800, 800), 255, np.uint8)
 FIELDS = (Amount(), Amount(locale="ar_KW"), Number(), Digits(check="luhn"), Date(), Micr())
-MODEL = replace(bundled_model("line").with_large(None), weights=b"").to_bytes()
+MODEL = replace(bundled_model("line").with_second(None), weights=b"").to_bytes()
 
 
 def cash_letter(content):

@@ -19,7 +19,13 @@ def altered(path, **changes):
     with zipfile.ZipFile(LINE) as old, zipfile.ZipFile(path, "w") as new:
         new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | changes))
         new.writestr("network", old.read("network"))
-        for member in ("weights.npz", "large-network", "large-weights.npz"):
+        for member in (
+            "weights.npz",
+            "large-network",
+            "large-weights.npz",
+            "second-network",
+            "second-weights.npz",
+        ):
             new.writestr(member, b"")
     return path
 
@@ -58,8 +64,8 @@ def test_a_model_in_the_first_format_opens_whole(first_format_model, amount):
     assert Reader(model).read(amount, Amount()).value == Decimal("1250.75")
 
 
-def test_only_a_doubt_goes_to_the_large_network(amount):
-    reader = Reader(replace(bundled_model("line"), large_network=b"will not load"))
+def test_only_a_doubt_goes_to_the_second_network(amount):
+    reader = Reader(replace(bundled_model("line"), second_network=b"will not load"))
     assert reader.read(amount, Amount()).status == "accepted"
     with pytest.raises(ModelError, match="will not load"):
         reader.read(cv2.blur(amount, (25, 9)), Amount())
@@ -67,7 +73,7 @@ def test_only_a_doubt_goes_to_the_large_network(amount):
 
 def test_a_newer_format_is_refused(tmp_path):
     with pytest.raises(ModelError, match="upgrade inkdigit"):
-        Reader(altered(tmp_path / "model", format_version=3))
+        Reader(altered(tmp_path / "model", format_version=4))
 
 
 @given(

@@ -151,7 +151,7 @@ SAVINGS = {
     "columns swapped": lambda text: resaved(text, lambda cells: cells[::-1]),
     "semicolons": lambda text: resaved(text, delimiter=";"),
     "all quoted": lambda text: resaved(text, quoting=csv.QUOTE_ALL),
-    "empty rows": lambda text: text + ",,,\r\n\r\n",
+    "empty rows": lambda text: text + ",,,\r\n \r\n",
 }
 
 
@@ -178,6 +178,8 @@ def test_a_resaved_file_is_reviewed_and_resumed_as_it_was(saving, cheques, tmp_p
         (",2026-03-14,", ",3/14/2026,", "date was reformatted"),
         (",0047201596,", ",47201596,", "lost its leading zeros"),
         (",123456780,", ",1.23E+08,", "routing was reformatted"),
+        (",123456780,", ",123456780.0,", "routing was reformatted"),
+        (",2480.50,", ",,", "amount is empty"),
         (",accepted,", ",OK,", "status cannot be 'OK'"),
         (",amount,", ",sum,", "no column named 'amount'"),
         ("a.png", "\udce9.png", "not UTF-8"),

@@ -9,11 +9,11 @@ import torch
 from conftest import EXAMPLES, save
 
 from inkdigit import Amount, Date, Number, Reader, UsageError
-from inkdigit.alphabet import LINE_ALPHABET
+from inkdigit.alphabet import LINE_ALPHABET, TEXT_ALPHABET, in_alphabet
 from inkdigit.evaluation.labels import Label, load_examples
 from inkdigit.imaging.line import LinePreparation
 from inkdigit.neural.modelfile import bundled_model, load_model
-from inkdigit.training import export, losses, networks, pages, samples
+from inkdigit.training import batches, export, losses, networks, pages, samples
 from inkdigit.training.finetune import finetune
 from inkdigit.training.loop import Plan, fit
 from inkdigit.training.synth import lines, specimens, strokes, texts
@@ -26,9 +26,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(fork|worker processes)")
 def test_the_generator_is_seeded_and_keeps_to_the_alphabet():
     for kind in lines.KINDS:
         first, again = (lines.draw_line(specimens.materials(), Chance(5), kind) for _ in range(2))
-        assert np.array_equal(first.image, again.image) and set(first.spelling) <= set(
-            LINE_ALPHABET
-        )
+        assert np.array_equal(first.image, again.image)
+        assert set(in_alphabet(first.spelling, LINE_ALPHABET)) <= set(LINE_ALPHABET)
 
 
 def test_materials_reach_a_spawned_process():
@@ -48,12 +47,12 @@ def test_the_loss_sums_over_all_that_agrees_with_the_label():
     sample = samples.Sample(
         np.zeros((32, 16), np.uint8), ("11", "2"), ".", [0] * 3, np.zeros((4, 3))
     )
-    batch = next(samples.line_batches(lambda: sample, alphabet, 16))
+    batch = batches.packed([sample], alphabet, 16)
     frames, exact = scores[0].softmax(-1).numpy(), 0.0
     for path in itertools.product(range(4), repeat=4):
         spelling = "".join(alphabet[c - 1] for c, _ in itertools.groupby(path) if c)
         exact += frames[range(4), path].prod() * (spelling.replace(".", "") in ("11", "2"))
-    assert losses.spelling_loss(scores, batch).item() == pytest.approx(-np.log(exact), rel=1e-4)
+    assert losses.spelling_loss(scores[0], batch).item() == pytest.approx(-np.log(exact), rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -94,10 +93,10 @@ def test_parity_holds_for_the_bundled_model_and_fails_for_another():
         LinePreparation().prepare(lines.draw_line(specimens.materials(), chance).image)[0]
         for _ in range(40)
     ]
-    network = networks.LineNetwork(len(model.alphabet))
+    network = networks.LineNetwork(model.alphabet)
     with pytest.raises(export.ParityError):
         export.check_parity(export.LineOutputs(network), model, pictures, export.same_frames, 0.9)
-    export.restore_weights(network, model)
+    network = export.line_networks(model)[0]
     assert (
         export.check_parity(export.LineOutputs(network), model, pictures, export.same_frames, 0.9)
         >= 0.9
@@ -115,21 +114,43 @@ def test_each_network_of_a_model_can_be_trained_on(first_format_model):
     assert sizes == [[7], [7, 18]]
 
 
-def test_a_grown_network_starts_from_the_small_one(amount):
-    small, _ = export.line_networks(bundled_model("line"))
-    picture = torch.from_numpy(LinePreparation().prepare(amount)[0]).float()[None, None]
+def test_lines_packed_into_a_batch_give_what_each_gives_alone(amount):
     torch.manual_seed(0)
+    network = networks.LineNetwork(TEXT_ALPHABET, networks.TEXT)
+    pictures = [LinePreparation().prepare(part)[0] for part in (amount, amount[:, 200:], amount.T)]
+    drawn = [
+        samples.Sample(p, ("1",), "", [0] * 4, np.zeros((p.shape[1] // 4, 3))) for p in pictures
+    ]
+    batch = batches.packed(drawn, TEXT_ALPHABET, 1024)
     with torch.no_grad():
-        # In training mode both normalise by the picture, as the first steps will.
-        start, grown, fresh = (
-            network.train()(picture).flatten()
-            for network in (
-                small,
-                networks.grown(small),
-                networks.LineNetwork(len(LINE_ALPHABET), True),
-            )
-        )
-    assert np.corrcoef(start, grown)[0, 1] > 0.8 > 0.4 > np.corrcoef(start, fresh)[0, 1]
+        alone = [network.eval()(torch.from_numpy(p).float()[None, None])[0] for p in pictures]
+        network.training = True  # but its batch norms stay as they are in reading
+        together = network(batch.pictures.float())[0]
+    for frames, width, wanted in zip(batch.frames, batch.widths, alone, strict=True):
+        assert torch.allclose(together[frames[:width]], wanted, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("written", "for_numbers", "for_text"),
+    [
+        ("(798.89)", "?798.89?", "(798.89)"),
+        ("12 kg", "12 ?", "12 kg"),
+        ("Sixty-six and xx/100", "? xx/100", "Sixty-six and xx/100"),
+        ("10²", "10?", "10?"),
+        ("déjà [vu]", "?", "deja (vu)"),
+    ],
+)
+def test_each_network_is_taught_what_its_alphabet_can_say(written, for_numbers, for_text):
+    assert in_alphabet(written, LINE_ALPHABET) == for_numbers
+    assert in_alphabet(written, TEXT_ALPHABET) == for_text
+
+
+def test_a_real_crop_is_cut_only_between_its_digits(reader):
+    whole = samples.Crop(specimens.field("2748"), ("2748",), "")
+    close, chance = samples.with_close_view(whole, reader.recogniser).close, Chance(0)
+    parts = {p.spellings[0]: p.image for p in (samples.part_of(close, chance) for _ in range(40))}
+    assert {"27", "48", "274", "748"} <= parts.keys()
+    assert [reader.read(parts[text]).text for text in parts] == list(parts)
 
 
 def test_haste_changes_a_stroke_but_keeps_it_whole():

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from inkdigit.alphabet import as_written
+from inkdigit.alphabet import digits_of
 from inkdigit.fields import Field
+from inkdigit.fields.pooling import averaged, multiplied
 from inkdigit.fields.search import Candidate, Outcome, search
 from inkdigit.imaging.geometry import Strip, cut_out
 from inkdigit.imaging.ink import stray_ink
 from inkdigit.imaging.line import Grey
-from inkdigit.reading import Box, Character, Value
+from inkdigit.placing import Placed
 from inkdigit.recognition import Recogniser, View
 
 _DOUBTFUL = 0.8
@@ -56,38 +57,17 @@ class Evidence:
     faults: dict[str, float]
     looks: list[_Look]
 
-    def place(self, spelling: str, shape: tuple[int, ...]) -> tuple[Box, tuple[Character, ...]]:
-        """Where the writing and each of its characters lie on the image."""
+    def placed(self, spelling: str) -> Placed:
         look = next(
             look
             for look in self.looks
             if any(c.spelling == spelling for c in (look.outcome.as_seen, *look.outcome.candidates))
         )
-        window, strip = look.view.window, look.strip
-        writing = look.writing or strip
-        symbols = look.outcome.symbols(spelling)
+        window, symbols = look.view.window, look.outcome.symbols(spelling)
         step = (window.right - window.left) / len(look.view.probabilities) / look.scale
-        start = window.left / look.scale - strip.length / 2
+        start = window.left / look.scale - look.strip.length / 2
         centres = [start + (symbol.frame + 0.5) * step for symbol in symbols]
-        origin = strip.point(0, strip.offset_of(writing.x, writing.y)[1])[0]
-        across, reach = strip.point(1)[0] - strip.x, 0.45 * writing.height
-        characters = []
-        for index, (symbol, centre) in enumerate(zip(symbols, centres, strict=True)):
-            left = (
-                max(centre - reach, (centres[index - 1] + centre) / 2) if index else centre - reach
-            )
-            right = centre + reach
-            if index + 1 < len(centres):
-                right = min(right, (centre + centres[index + 1]) / 2)
-            a, b = origin + left * across, origin + right * across
-            a, b = min(max(0, round(a)), shape[1]), min(max(0, round(b)), shape[1])
-            span = (a, b) if a < b else (b, a)
-            characters.append(
-                Character(as_written(symbol.symbol), span, round(symbol.probability, 4))
-            )
-        x, y, width, height = writing.padded(0.1, 0.12).box(shape)
-        edges = [x, x + width, *(edge for character in characters for edge in character.span)]
-        return Box(min(edges), y, max(edges) - min(edges), height), tuple(characters)
+        return Placed(look.strip, look.writing or look.strip, symbols, centres)
 
 
 class _Inquiry:
@@ -108,7 +88,7 @@ class _Inquiry:
         self.faults: dict[str, float] = {}
 
     def searched(self, view: View, strip: Strip, rows: int = _CUT_HEIGHT) -> _Look:
-        outcome = search(view.probabilities, self.recogniser.alphabet, self.field)
+        outcome = search(view.probabilities, view.alphabet or self.recogniser.alphabet, self.field)
         return _Look(view, outcome, strip, rows / strip.height)
 
     def _look_at(self, strip: Strip) -> _Look:
@@ -138,14 +118,23 @@ class _Inquiry:
     def doubt(self) -> Strip | None:
         """Where a second look is called for."""
         first = self.looks[0]
-        if first.score >= self.sure or first.outcome.wordy:
+        if first.score >= self.sure:
+            return None
+        # What stands beside a number may be brackets, or a digit after all. Mere words are not.
+        among_digits = digits_of(first.outcome.as_seen.spelling)
+        if first.outcome.wordy and not (among_digits and self.recogniser.has_second_opinion):
             return None
         return _closer(writing, first) if (writing := first.writing) else first.strip
 
     def evidence(self) -> Evidence:
         looks = self.looks
-        candidates = _averaged(looks) if looks[1:] else looks[0].outcome.candidates
-        as_seen = max([look.outcome.as_seen for look in looks], key=lambda seen: seen.probability)
+        outcomes = [look.outcome for look in looks]
+        pooled = multiplied if self.recogniser.has_second_opinion else averaged
+        candidates = pooled(outcomes) if looks[1:] else outcomes[0].candidates
+        # Only the text network knows brackets from other writing.
+        as_seen = max(
+            (o.as_seen for o in outcomes), key=lambda s: ("(" in s.spelling, s.probability)
+        )
         return Evidence(candidates, as_seen, self.faults, looks)
 
 
@@ -154,12 +143,12 @@ def weigh(
 ) -> list[Evidence]:
     """Each step is taken for all the places in turn, so that it stays in the processor's cache."""
     inquiries = [_Inquiry(recogniser, image, field, within) for image, within in places]
-    views = [recogniser.look(each.crop) for each in inquiries]
+    views = recogniser.look_at_all([each.crop for each in inquiries])
     for each, view in zip(inquiries, views, strict=True):
         each.begin(view, closer)
     doubts = [(each, strip) for each in inquiries if closer and (strip := each.doubt())]
     pictures = [cut_out(each.image, strip, _CUT_HEIGHT) for each, strip in doubts]
-    views = [recogniser.look_harder(picture) for picture in pictures]
+    views = recogniser.look_at_all(pictures, harder=True) if pictures else []
     for (each, strip), view in zip(doubts, views, strict=True):
         each.looks.append(each.searched(view, strip))
     return [each.evidence() for each in inquiries]
@@ -176,14 +165,3 @@ def _closer(writing: Strip, look: _Look) -> Strip:
     left, right = max(left - middle, -reach), min(right - middle, reach)
     centre = writing.point((left + right) / 2)
     return Strip(*centre, max(right - left, 1), writing.height * _CLOSE, writing.angle)
-
-
-def _averaged(looks: list[_Look]) -> list[Candidate]:
-    pooled: dict[tuple[Value, ...], Candidate] = {}
-    everything = (candidate for look in looks for candidate in look.outcome.candidates)
-    for candidate in sorted(everything, key=lambda c: c.probability, reverse=True):
-        total = pooled.setdefault(
-            candidate.meaning.values, Candidate(candidate.spelling, candidate.meaning, 0)
-        )
-        total.probability += candidate.probability / len(looks)
-    return sorted(pooled.values(), key=lambda c: c.probability, reverse=True)

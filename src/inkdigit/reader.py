@@ -184,6 +184,9 @@ class Reader:
     ) -> Scored:
         recogniser = self.recogniser_for(field)
         shown, score, reasons = _decision(evidence)
+        placed = evidence.placed(shown.spelling)
+        if not field.spaced and placed.falls_apart():
+            reasons = list(dict.fromkeys([*reasons, "several_numbers", "use_find"]))
         score = field.trust * score / (field.trust * score + 1 - score)
         values, calibration = shown.meaning.values, recogniser.calibration
         # The readings of an ambiguous form share its probability.
@@ -197,7 +200,7 @@ class Reader:
         alternatives += _alternatives(
             field, evidence.candidates, shown, confidence * max(1, len(values))
         )
-        box, characters = (None, ()) if empty else evidence.place(shown.spelling, image.shape)
+        box, characters = (None, ()) if empty else placed.boxes(image.shape)
         reading = Reading(
             source,
             page,

@@ -75,6 +75,7 @@ class Listing:
     paths: Iterable[str]
     cash_letters: bool = False
     own: frozenset[str] = frozenset()  # the real paths of the run's output
+    stamped: bool = True  # whether the files of folders get stamps, which only a journal needs
     passed_over: int = 0  # in the latest pass
     some_passed_over: list[str] = field(default_factory=list)
 
@@ -103,20 +104,22 @@ class Listing:
         if real in above or (above and real in self.own):
             return
         try:
-            names = sorted(os.listdir(path), key=_in_natural_order)
+            with os.scandir(path) as listing:
+                # A link may lead nowhere, or back to itself, so it is looked at only in its turn.
+                plain = {entry.name: entry.is_file(follow_symlinks=False) for entry in listing}
         except OSError as error:
             cause = InputError("unreadable", f"the folder cannot be listed: {error.strerror}")
             yield File(path, None, cause)
             return
-        for name in names:
+        own = {os.path.basename(each) for each in self.own if os.path.dirname(each) == real}
+        for name in sorted(plain.keys() - own, key=_in_natural_order):
             inner = os.path.join(path, name)
-            stamp = _stamp(inner)
-            if stamp is None and os.path.isdir(inner):
+            if not plain[name] and os.path.isdir(inner):
                 yield from () if name.startswith(".") else self._folder(inner, above | {real})
-            elif stamp is None and os.path.exists(inner):
+            elif not plain[name] and is_stream(inner):
                 self._pass_over(inner)  # a pipe or a device would never end
-            elif os.path.join(real, name) not in self.own and self._wanted(name, inner, _start_of):
-                yield File(inner, stamp)
+            elif self._wanted(name, inner, _start_of):
+                yield File(inner, _stamp(inner) if self.stamped else None)
 
     def _wanted(self, name: str, source: str, start_of: Callable[[str], bytes]) -> bool:
         suffix = os.path.splitext(name)[1].lower()

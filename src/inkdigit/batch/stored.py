@@ -22,6 +22,8 @@ _VALUES = {
     "digits": _DIGITS,
     "date": re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"),
 }
+_DETAILS = dict.fromkeys(("routing", "account", "serial"), _DIGITS) | {"expected": _NUMBER}
+_ANYTHING = re.compile(".*", re.DOTALL)
 _ROUNDED = re.compile(r"[0-9.,]+E\+[0-9]+")
 _MAY_BE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _REFORMATTED = "Open results in a spreadsheet with every column as text, or only a copy of them"
@@ -89,7 +91,7 @@ def _csv(lines: _Lines, form: Format, rewriting: bool) -> Iterator[Any]:
     for name in form.columns:
         if columns.count(name) != 1:
             how_many = "more than one column" if name in columns else "no column"
-            cut = lines.unended and form.header().startswith(header)
+            cut = header and lines.unended and form.header().startswith(header)
             raise (ValueError if cut else _Changed)(f"the header has {how_many} named {name!r}")
     if rewriting and (added := [name for name in columns if name and name not in form.columns]):
         raise _Changed(f"the column {added[0]!r} is not this run's, and going on would lose it")
@@ -98,7 +100,7 @@ def _csv(lines: _Lines, form: Format, rewriting: bool) -> Iterator[Any]:
             raise _Changed("it has more cells than the header: a value with a comma needs quotes")
         if len(cells) < len(columns) and lines.unended:
             raise ValueError("it has too few cells")
-        if any(cells) and cells != columns:
+        if "".join(cells).strip() and cells != columns:
             row = dict(zip(columns, map(from_cell, cells), strict=False))
             yield _nested({name: row.get(name, "") for name in form.columns}, form.field_names)
 
@@ -167,6 +169,8 @@ def _checked(record: Record, kinds: Mapping[str, str], delimiter: str) -> Record
     readings = record.fields if isinstance(record, Document) else {"": record}
     for name, reading in readings.items():
         value, shape = reading.value, _VALUES.get(kinds[name])
+        if value is None and reading.status == "accepted":
+            raise _Changed(f"{name or 'the value'} is empty, though it was accepted")
         if value is None or shape is None:
             continue
         # Spreadsheets that part cells with semicolons also part thousands with a point.
@@ -174,6 +178,6 @@ def _checked(record: Record, kinds: Mapping[str, str], delimiter: str) -> Record
         if grouped or not shape.fullmatch(str(value)):
             raise _Changed(f"{name or 'the value'} was reformatted to {value!r}. {_REFORMATTED}")
     for name, detail in getattr(record, "details", {}).items():
-        if _ROUNDED.fullmatch(detail) or (name == "expected" and not _NUMBER.fullmatch(detail)):
+        if _ROUNDED.fullmatch(detail) or not _DETAILS.get(name, _ANYTHING).fullmatch(detail):
             raise _Changed(f"{name} was reformatted to {detail!r}. {_REFORMATTED}")
     return record

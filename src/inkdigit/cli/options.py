@@ -22,7 +22,7 @@ Data = Annotated[
 ]
 
 Kind = Annotated[
-    Literal["number", "digits", "amount", "date", "char"], _field("The kind of field.")
+    Literal["number", "digits", "amount", "date", "char", "micr"], _field("The kind of field.")
 ]
 Locale = Annotated[str | None, _field("Settles separators and date order, as in en_IN.")]
 Length = Annotated[str | None, _field("How many digits: 8, or 6-10.")]

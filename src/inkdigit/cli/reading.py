@@ -156,7 +156,9 @@ def _run(command: "Command", given: dict[str, Any]) -> None:
     )
     started = jobs.StartedJob(job)
     own = [*(results.own_files(out) if out else ()), *filter(None, [job.annotate])]
-    files = listing.Listing(paths, command == "cheque", frozenset(map(os.path.realpath, own)))
+    files = listing.Listing(
+        paths, command == "cheque", frozenset(map(os.path.realpath, own)), bool(out)
+    )
     if not (count := sum(1 for _ in files)) and not (given["resume"] and out.is_file()):
         raise UsageError(f"no images in {', '.join(paths)}.{_passed_over(files)}")
     form = formats.Format(

@@ -133,10 +133,10 @@ def _places(
         raise UsageError(f"required must be true or false, not {required!r}")
     if kind == "tick" and settings:
         raise UsageError(f"a tick box has no option {min(settings)!r}")
-    settings = {"locale": locale} | settings if kind != "tick" else settings
-    if isinstance(name_given := settings.get("locale"), str) and len(name_given) == 2:
-        settings["locale"] = name_given.lower()  # released layouts may say DE for German
-    field = None if kind == "tick" else make_field(kind, **settings)
+    locale = settings.pop("locale", locale)
+    if isinstance(locale, str) and len(locale) == 2:
+        locale = locale.lower()  # released layouts may say DE for German
+    field = None if kind == "tick" else make_field(kind, locale=locale, **settings)
     return [
         Place(
             f"{name}_{row + 1}_{column + 1}" if grid else name,

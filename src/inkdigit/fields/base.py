@@ -25,6 +25,7 @@ class Field(ABC):
     # The odds of a reading being right, against those that the network gives it.
     trust: ClassVar[float] = 1.0
     sure: ClassVar[float] = 0.9  # above this score, one look is enough
+    spaced: ClassVar[bool] = False  # its parts may stand any distance apart
 
     @property
     @abstractmethod

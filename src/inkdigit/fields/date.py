@@ -19,6 +19,8 @@ _YEARS_AHEAD = 10
 class Date(Field):
     """A date. Without a `locale`, one that reads differently day or month first is ambiguous."""
 
+    spaced = True
+
     locale: str | None = None
     range: Range = None
 

@@ -22,4 +22,8 @@ class Digits(Field):
 
     def _meaning(self, spelling: str) -> Meaning | None:
         digits = spelling.replace(GAP, "")
-        return Meaning((digits,)) if digits.isascii() and digits.isdigit() else None
+        closed = digits.endswith((".", ","))  # as row numbers and years often are
+        digits = digits[:-1] if closed else digits
+        if not (digits.isascii() and digits.isdigit()):
+            return None
+        return Meaning((digits,), usualness=0.2 if closed else 1)

@@ -41,6 +41,8 @@ def micr_parts(line: str) -> dict[str, str]:
 class Micr(Field):
     """The value is the line without spaces."""
 
+    spaced = True
+
     @cached_property
     def limits(self) -> Limits:
         return Limits()

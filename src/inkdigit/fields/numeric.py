@@ -10,6 +10,7 @@ from inkdigit.fields.base import Field, Meaning
 from inkdigit.fields.limits import Length, Limits, Range
 from inkdigit.fields.locales import locale_facts
 
+_BRACKETED = re.compile(r"[^\d(?]{0,3}\( ?([^()]+?) ?\)[^\d)?]{0,3}")
 _SEPARATORS = str.maketrans("", "", "., ")
 # Thousands, or lakhs and crores, or only the last thousand marked.
 _WELL_GROUPED = re.compile(
@@ -51,6 +52,14 @@ class NumericField(Field):
         ):
             raise UsageError(f"decimals must be a count from 0 to 24, not {self.decimals!r}")
         _ = self.decimal_mark
+
+    def interpret(self, spelling: str) -> Meaning | None:
+        bracketed = _BRACKETED.fullmatch(spelling) if "(" in spelling else None
+        if bracketed is None:
+            return super().interpret(spelling)
+        # A minus in accounts and a doubt in logs, so not even a range can settle it.
+        inner = self._meaning(bracketed[1])
+        return inner and either_sign(inner)
 
     @cached_property
     def limits(self) -> Limits:

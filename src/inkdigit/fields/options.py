@@ -10,6 +10,7 @@ from inkdigit.fields.character import Char
 from inkdigit.fields.date import Date
 from inkdigit.fields.digits import Digits
 from inkdigit.fields.locales import locale_facts
+from inkdigit.fields.micr import Micr
 from inkdigit.fields.number import Number
 
 KINDS: dict[str, type[Field]] = {
@@ -18,6 +19,7 @@ KINDS: dict[str, type[Field]] = {
     "amount": Amount,
     "date": Date,
     "char": Char,
+    "micr": Micr,
 }
 
 
@@ -26,7 +28,7 @@ def make_field(kind: str = "number", **options: Any) -> Field:
     if kind not in KINDS:
         raise UsageError(f"unknown field {kind!r}: choose from {', '.join(KINDS)}")
     given = {name: value for name, value in options.items() if value is not None}
-    if kind == "digits" and "locale" in given:
+    if kind in ("digits", "micr") and "locale" in given:
         locale_facts(str(given.pop("locale")))  # digits read alike everywhere
     known = {option.name for option in dataclasses.fields(KINDS[kind])}
     if unknown := sorted(given.keys() - known):

@@ -1,14 +1,16 @@
 """From colour to a grey that keeps the ink."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from PIL import Image
 
 from inkdigit.imaging.line import Grey
 
-_SAMPLED_PIXELS, _FIELD_SAMPLE_ROWS = 80_000, 24
+_SAMPLES, _FIELD_SAMPLE_ROWS = 80_000, 24
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
-_CLEAR_EDGE, _TINT = 30, 20  # grey levels
+_CLEAR_EDGE, _TINT, _FAINT_CHROMA = 30, 20, 14  # grey levels
 _TALLEST_FIELD, _BAND_ROWS = 300, 256  # pixels
 _FEWEST_EDGE_SAMPLES = 12
 _PAPER_SAMPLES = 25  # across the neighbourhood whose median is taken for the paper
@@ -25,17 +27,16 @@ def grey_of(image: Image.Image) -> Grey:
     """
     columns, rows = image.size
     one_field = rows <= _TALLEST_FIELD or columns > 3 * rows
-    step = max(
-        1,
-        rows // _FIELD_SAMPLE_ROWS if one_field else 1,
-        round((rows * columns / _SAMPLED_PIXELS) ** 0.5),
-    )
+    step = max(1, rows // _FIELD_SAMPLE_ROWS * one_field, round((rows * columns / _SAMPLES) ** 0.5))
     size = (max(1, columns // step), max(1, rows // step))
-    sample = _pixels(image.resize(size, Image.Resampling.NEAREST))
+    small = image if step == 1 else image.resize(size, Image.Resampling.NEAREST)
+    grey = np.array(image.getchannel(0) if image.mode == "YCbCr" else image.convert("L"))
+    if small.mode == "YCbCr" and _is_colourless(small):
+        return grey
+    sample = _pixels(small)
     edges = cv2.morphologyEx(sample, cv2.MORPH_GRADIENT, _NEIGHBOURS)
     if one_field and _is_clearer_in_green(sample, edges):
         return cv2.extractChannel(_pixels(image), 1)
-    grey = np.array(image.getchannel(0) if image.mode == "YCbCr" else image.convert("L"))
     seen = cv2.morphologyEx(brightness(sample), cv2.MORPH_GRADIENT, _NEIGHBOURS)
     for x, y, width, height in _hidden_regions(brightness(edges), seen):
         paper = cv2.medianBlur(sample[y : y + height, x : x + width], _PAPER_SAMPLES)
@@ -52,6 +53,12 @@ def grey_of(image: Image.Image) -> Grey:
 
 def _pixels(image: Image.Image) -> Grey:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _is_colourless(image: Image.Image) -> bool:
+    """Too little chroma anywhere to tint the paper much, or to hide ink."""
+    extremes: Any = image.getextrema()
+    return all(abs(level - 128) < _FAINT_CHROMA for band in extremes[1:] for level in band)
 
 
 def _is_clearer_in_green(sample: Grey, edges: Grey) -> bool:

@@ -2,10 +2,12 @@
 
 FRAME_WIDTH = 4
 
-# After a frame's symbol scores come these. The first four are logits.
-FAULTS = ("crossed_out", "clipped", "several_lines")
-INSIDE, TOP, BOTTOM = 3, 4, 5  # is the frame within the writing; its edges as shares of the height
-SIDE_OUTPUTS = 6
+# After a frame's symbol scores come these. A model file names the ones that its networks give.
+# `inside` says whether the frame is within the writing, and `top` and `bottom` are its edges as
+# shares of the height. All but those two are logits.
+SIDE_OUTPUTS = ("crossed_out", "clipped", "several_lines", "inside", "top", "bottom", "upside_down")
+EXTENT = ("inside", "top", "bottom")
+FAULTS = tuple(name for name in SIDE_OUTPUTS if name not in EXTENT)
 
 # The detector's maps have a cell for every 4 pixels. The first are logits, one for each thing it
 # finds, high along that thing's centre line. Heights are logarithms of pixels over 16.

@@ -1,6 +1,7 @@
 """A model is one zip file: a JSON description, a network and, for training on, its weights.
 
-A line reader may hold a second, larger network for doubtful fields (from format version 2).
+A line reader may hold a second network for doubtful fields (from format version 2), with an
+alphabet of its own (from version 3).
 Nothing in it is code, and nothing is unpickled.
 """
 
@@ -23,15 +24,22 @@ from inkdigit.files import replacing
 # All that can be done where our host loaded it before `inkdigit` could set its environment.
 onnxruntime.disable_telemetry_events()
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parent.parent / "models"
 _LARGEST = 256 * 2**20
 _MEMBERS = {
     "network": "network",
     "weights.npz": "weights",
-    "large-network": "large_network",
-    "large-weights.npz": "large_weights",
+    "second-network": "second_network",
+    "second-weights.npz": "second_weights",
 }
+_EARLIER_MEMBERS = {
+    1: {"network": "network", "weights.npz": "weights"},
+    2: {"network": "network", "weights.npz": "weights"}
+    | {"large-network": "second_network", "large-weights.npz": "second_weights"},
+}
+# Files before version 3 do not name their side outputs.
+_FIRST_OUTPUTS = ("crossed_out", "clipped", "several_lines", "inside", "top", "bottom")
 
 
 @dataclass(frozen=True)
@@ -45,25 +53,36 @@ class ModelFile:
     calibration: Calibration = field(default_factory=Calibration)
     provenance: dict[str, Any] = field(default_factory=dict)
     engine: str = "onnx"  # or "sklearn", whose network is a skops file
-    large_network: bytes = field(default=b"", repr=False)
-    large_weights: bytes = field(default=b"", repr=False)
+    outputs: tuple[str, ...] = _FIRST_OUTPUTS  # what a line network gives beside its symbols
+    second_network: bytes = field(default=b"", repr=False)
+    second_weights: bytes = field(default=b"", repr=False)
+    second_alphabet: str = ""  # if it is not the first network's
 
     @property
     def label(self) -> str:
         """The name, and a hash of all that bears on a reading."""
         settings = json.dumps([self.alphabet, self.preparation, asdict(self.calibration)])
-        digest = hashlib.sha256(self.network + self.large_network + settings.encode())
+        digest = hashlib.sha256(self.network + self.second_network + settings.encode())
         return f"{self.name}@{digest.hexdigest()[:12]}"
 
-    def large(self) -> "ModelFile":
-        """The large network as a model of its own."""
+    def second(self) -> "ModelFile":
+        """The second network as a model of its own."""
         return replace(
-            self.with_large(None), network=self.large_network, weights=self.large_weights
+            self.with_second(None),
+            network=self.second_network,
+            weights=self.second_weights,
+            alphabet=self.second_alphabet or self.alphabet,
         )
 
-    def with_large(self, large: "ModelFile | None") -> "ModelFile":
-        network, weights = (large.network, large.weights) if large else (b"", b"")
-        return replace(self, large_network=network, large_weights=weights)
+    def with_second(self, other: "ModelFile | None") -> "ModelFile":
+        if other is None:
+            return replace(self, second_network=b"", second_weights=b"", second_alphabet="")
+        return replace(
+            self,
+            second_network=other.network,
+            second_weights=other.weights,
+            second_alphabet=other.alphabet,
+        )
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -116,8 +135,8 @@ def parsed_model(content: bytes, path: str) -> ModelFile:
                     f"model {path} has format version {version}, newer than the "
                     f"{FORMAT_VERSION} that this inkdigit reads: upgrade inkdigit"
                 )
-            members = list(_MEMBERS)[: 2 if version == 1 else None]
-            return _model(description, {_MEMBERS[name]: archive.read(name) for name in members})
+            members = _EARLIER_MEMBERS.get(version, _MEMBERS).items()
+            return _model(description, {part: archive.read(name) for name, part in members})
     except ModelError:
         raise
     except Exception as error:  # zipfile, zlib and json each fail in several ways
@@ -135,8 +154,10 @@ def _model(description: dict[str, Any], contents: dict[str, Any]) -> ModelFile:
     numbers = (calibration.slope, calibration.intercept, *sum(calibration.thresholds or (), ()))
     if not all(map(math.isfinite, numbers)) or calibration.slope <= 0:
         raise ValueError("its calibration makes no sense")
-    model = ModelFile(**contents, calibration=calibration, **description)
-    texts, tables = (model.role, model.name, model.alphabet), (model.preparation, model.provenance)
+    outputs = tuple(description.pop("outputs", _FIRST_OUTPUTS))
+    model = ModelFile(**contents, calibration=calibration, outputs=outputs, **description)
+    texts = (model.role, model.name, model.alphabet, model.second_alphabet, *outputs)
+    tables = (model.preparation, model.provenance)
     if model.engine not in ("onnx", "sklearn"):
         raise ValueError(f"its engine, {model.engine!r}, is unknown")
     if not all(isinstance(t, str) for t in texts) or not all(isinstance(t, dict) for t in tables):

@@ -1,64 +1,58 @@
-"""The real sets that the shipped line reader learns from, and how they mix with synthetic lines."""
+"""What each of the line reader's two networks learns from: real crops among synthetic lines."""
 
-import csv
-import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 
-from inkdigit.alphabet import LINE_ALPHABET, digits_of
+from inkdigit.alphabet import GAP, LINE_ALPHABET, OTHER_WRITING, TEXT_ALPHABET, digits_of
 from inkdigit.imaging.line import LinePreparation
-from inkdigit.imaging.load import load_page
-from inkdigit.recognition import Recogniser
 from inkdigit.training import samples
-from inkdigit.training.samples import Crop, LineBatch, Sample
+from inkdigit.training.batches import LineBatch, line_batches
+from inkdigit.training.real_sets import DISPLAYS, HANDWRITTEN, TEXTS
+from inkdigit.training.samples import Crop, Sample
 from inkdigit.training.synth.chance import Chance
+from inkdigit.training.synth.ink import lifted
 from inkdigit.training.synth.lines import KINDS, draw_line
 from inkdigit.training.synth.materials import Materials
 from inkdigit.training.synth.placing import PHOTOGRAPHED
 
-# Only sets whose terms allow shipped weights, each with its share of all training lines.
-SHARES = {
-    "cells": 0.17,
-    "weather": 0.085,
-    "marks": 0.02,
-    "wagons": 0.035,
-    "water-meters": 0.012,
-    "lcd": 0.012,
-}
-_SPARE = {"cells": 0.06, "marks": 0.1, "weather": 0.06}
 COLUMNS_PER_BATCH = 8192
+_ON_WHITE = ("lines-fr", "words-de", "prose-numbers")  # their ink can be lifted off the paper
 
 
-def held_out(name: str) -> bool:
-    """One file in twelve is never trained on, so that it can calibrate."""
-    return zlib.crc32(name.encode()) % 12 == 0
+class Diet(NamedTuple):
+    alphabet: str
+    real: dict[str, float]  # each set's share of all lines, in hundredths
+    kinds: dict[str, float]  # the weights of the synthetic lines that make up the rest
+    close: float  # the share of real crops that are shown from close, as a second look is
 
 
-def load_crops(data: Path, name: str, locator: Recogniser) -> list[Crop]:
-    """`locator` finds the writing in each crop, so that it can also be shown from closer."""
-    folder, crops = data / name / "train", []
-    with (folder / "labels.csv").open(newline="", encoding="utf-8") as labels:
-        rows = [row for row in csv.DictReader(labels) if not held_out(row["file"])]
-    for row in rows:
-        image = load_page(folder / row["file"])
-        spellings: tuple[str, ...]
-        if name == "weather":
-            # Its labels are values, and its crops take in much of the rows above and below.
-            digits, margin = digits_of(row["value"]), len(image) // 8
-            spellings = (digits,) if "." in row["value"] else (digits, digits + "0")
-            unsaid = samples.UNSAID_IN_DIGITS
-            crops.append(Crop(image[margin:-margin], spellings, unsaid, _SPARE[name], False))
-        else:
-            spellings = (row["text"], *row.get("alt", "").split())
-            crops.append(Crop(image, spellings, samples.UNSAID_IN_TEXT, _SPARE.get(name, 0)))
-    return [samples.with_close_view(crop, locator) for crop in crops]
+# The two differ on purpose: a second opinion is worth most when its mistakes are its own.
+SMALL = Diet(
+    LINE_ALPHABET,
+    {"cells": 11, "weather": 5, "marks": 1.5, "parish": 5, "ledgers": 5.5, "prose-numbers": 0.8}
+    | {"wagons": 2.5, "water-meters": 0.8, "lcd": 2, "lcd-pumps": 1.3, "micr": 0.6}
+    | {"lines-fr": 1, "words-de": 0.3, "months-dk": 0.3},
+    KINDS,
+    0.4,
+)
+TEXT = Diet(
+    TEXT_ALPHABET,
+    {"cells": 9, "weather": 3, "marks": 1, "parish": 6.5, "ledgers": 5, "prose-numbers": 1.2}
+    | {"wagons": 1.8, "water-meters": 0.6, "lcd": 2, "lcd-pumps": 1.2, "micr": 0.4}
+    | {"lines-fr": 2.8, "lines-en": 0.6, "words-de": 2.2, "months-dk": 1, "names": 0.3},
+    KINDS
+    | {"hand": 54, "words": 12, "marked": 9, "dots": 2, "paint": 3, "micr": 0.6}
+    | {"blank": 2, "clipped": 2, "several_lines": 0.6},
+    0.8,
+)
 
 
 @dataclass
 class Mixture:
+    diet: Diet
     materials: Materials
     crops: dict[str, list[Crop]]
     preparation: LinePreparation
@@ -66,20 +60,46 @@ class Mixture:
     def __call__(self, seed: int) -> Iterator[LineBatch]:
         cv2.setNumThreads(0)
         chance = Chance(seed)
-        return samples.line_batches(lambda: self.draw(chance), LINE_ALPHABET, COLUMNS_PER_BATCH)
+        return line_batches(lambda: self.draw(chance), self.diet.alphabet, COLUMNS_PER_BATCH)
 
     def draw(self, chance: Chance) -> Sample:
-        name = chance.weighted(SHARES | {"": 1 - sum(SHARES.values())})
-        if not name:
-            kind = chance.weighted(KINDS)
-            line = draw_line(self.materials, chance, kind)
-            sample = samples.synthetic_sample(line, self.preparation)
-            if kind in PHOTOGRAPHED and chance.happens(0.12):
-                return sample._replace(picture=samples.inverted(sample.picture))
-            return sample
-        crop = chance.choice(self.crops[name])
-        if name in ("cells", "weather", "marks") and chance.happens(0.25):
-            others = chance.choices(self.crops[name], k=chance.randint(1, 3))
-            if len(row := [c.close for c in (crop, *others) if c.close]) > 1:
-                crop = samples.side_by_side(row)
-        return samples.varied_sample(crop, self.preparation, self.materials.surfaces, chance)
+        name = chance.weighted(self.diet.real | {"": 100 - sum(self.diet.real.values())})
+        sample = self._real(name, chance) if name else self._synthetic(chance)
+        return samples.turned_over(sample, chance) if chance.happens(0.025) else sample
+
+    def _synthetic(self, chance: Chance) -> Sample:
+        kind = chance.weighted(self.diet.kinds)
+        line = draw_line(self.materials, chance, kind)
+        sample = samples.synthetic_sample(line, self.preparation)
+        if kind in PHOTOGRAPHED and chance.happens(0.12):
+            return sample._replace(picture=samples.inverted(sample.picture))
+        return sample
+
+    def _real(self, name: str, chance: Chance) -> Sample:
+        crops = self.crops[name]
+        crop = chance.choice(crops)
+        if name in TEXTS and self.diet.alphabet != TEXT_ALPHABET:
+            while digits_of(crop.spellings[0]):
+                crop = chance.choice(crops)
+            crop = _some_words(crop, chance)
+        if name in _ON_WHITE and chance.happens(0.45):
+            line = draw_line(self.materials, chance, "words", lifted(crop.image))
+            sample = samples.synthetic_sample(replace(line, extent=None), self.preparation)
+            unknown = sample.extent * float("nan")
+            return sample._replace(spellings=crop.spellings, unsaid=crop.unsaid, extent=unknown)
+        if name in (*HANDWRITTEN, *DISPLAYS) and chance.happens(0.3):
+            others = chance.choices(crops, k=chance.randint(1, 1 if name in DISPLAYS else 2))
+            row = [each.close for each in (crop, *others) if each.close]
+            if len(row) > 1:
+                crop = samples.side_by_side([samples.part_of(each, chance) for each in row])
+        surfaces = self.materials.surfaces
+        return samples.varied_sample(crop, self.preparation, surfaces, chance, self.diet.close)
+
+
+def _some_words(line: Crop, chance: Chance) -> Crop:
+    """A field's length of text, for a network that need only see that it is no number."""
+    rows, columns = line.image.shape
+    width = min(columns, round(rows * chance.uniform(2, 5)))
+    left = chance.randint(0, columns - width)
+    spellings = (OTHER_WRITING, OTHER_WRITING * 2)
+    return Crop(line.image[:, left : left + width], spellings, GAP + ".,-:", faultless=False)

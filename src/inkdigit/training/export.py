@@ -15,12 +15,13 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
+from inkdigit.alphabet import TEXT_ALPHABET
 from inkdigit.errors import InkdigitError, ModelError
 from inkdigit.imaging.line import Grey
 from inkdigit.neural.layout import SIDE_OUTPUTS, THINGS
 from inkdigit.neural.modelfile import ModelFile
 from inkdigit.recognition import likeliest_classes
-from inkdigit.training.networks import LineNetwork
+from inkdigit.training.networks import LARGE, SMALL, TEXT, LineNetwork
 
 Arrays = Sequence[np.ndarray[Any, Any]]
 
@@ -38,7 +39,7 @@ class LineOutputs(nn.Module):
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(pictures)
-        return outputs[..., :-SIDE_OUTPUTS].softmax(-1), outputs[..., -SIDE_OUTPUTS:]
+        return outputs[..., : -len(SIDE_OUTPUTS)].softmax(-1), outputs[..., -len(SIDE_OUTPUTS) :]
 
 
 class _Probabilities(LineOutputs):
@@ -130,27 +131,49 @@ def same_maps(trained: Arrays, exported: Arrays) -> bool:
 
 
 def line_model(
-    networks: Sequence[nn.Module], described: ModelFile, pictures: list[Grey]
+    networks: Sequence[LineNetwork], described: ModelFile, pictures: list[Grey]
 ) -> ModelFile:
-    """`described`, with a small network in it and perhaps a large one.
+    """`described`, with a small network in it and perhaps a second one.
 
     Half the pictures range them and half check them.
     """
     models, half = [], len(pictures) // 2
     for network in networks:
         outputs = LineOutputs(network)
-        graph = quantised(outputs, pictures[:half], {3: "width"})
-        models.append(replace(described, network=graph, weights=packed_weights(network)))
-        check_parity(outputs, models[-1], pictures[half:], same_frames, 0.9)
-    return models[0].with_large(models[1] if models[1:] else None)
+        model = replace(
+            described,
+            network=quantised(outputs, pictures[:half], {0: "lines", 3: "width"}),
+            weights=packed_weights(network),
+            alphabet=network.alphabet,
+            outputs=SIDE_OUTPUTS,
+        )
+        check_parity(outputs, model, pictures[half:], same_frames, 0.9)
+        models.append(model)
+    return models[0].with_second(models[1] if models[1:] else None)
 
 
 def line_networks(model: ModelFile) -> list[LineNetwork]:
-    """The reverse of `line_model`."""
-    networks = []
-    for large in (False, True) if model.large_network else (False,):
-        networks.append(LineNetwork(len(model.alphabet), large))
-        restore_weights(networks[-1], model.large() if large else model)
+    """The reverse of `line_model`. Side outputs that an earlier model lacks start silent."""
+    shaped = [(model, SMALL)]
+    if model.second_network:
+        shaped.append((model.second(), TEXT if model.second_alphabet == TEXT_ALPHABET else LARGE))
+    networks, missing = [], len(SIDE_OUTPUTS) - len(model.outputs)
+    for part, shape in shaped:
+        network = LineNetwork(part.alphabet, shape)
+        head = network.head
+        network.head = nn.Conv2d(head.in_channels, head.out_channels - missing, 1)
+        restore_weights(network, part)
+        known = network.head.state_dict()
+        head.load_state_dict(
+            {
+                "weight": torch.cat(
+                    [known["weight"], torch.zeros(missing, head.in_channels, 1, 1)]
+                ),
+                "bias": torch.cat([known["bias"], torch.full((missing,), -6.0)]),
+            }
+        )
+        network.head = head
+        networks.append(network)
     return networks
 
 

@@ -19,9 +19,11 @@ from inkdigit.imaging.line import LinePreparation
 from inkdigit.neural.modelfile import ModelFile
 from inkdigit.reader import Reader
 from inkdigit.training import export, samples
+from inkdigit.training.batches import LineBatch, line_batches
 from inkdigit.training.loop import Plan, Progress, fit
 from inkdigit.training.losses import line_loss
-from inkdigit.training.samples import Crop, LineBatch, Sample
+from inkdigit.training.networks import LineNetwork
+from inkdigit.training.samples import Crop, Sample
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.lines import draw_line
 from inkdigit.training.synth.materials import Materials, load_materials
@@ -53,7 +55,7 @@ class _Mixture:
     def __call__(self, seed: int) -> Iterator[LineBatch]:
         cv2.setNumThreads(0)
         chance = Chance(seed)
-        return samples.line_batches(lambda: self.draw(chance), self.alphabet, _COLUMNS_PER_BATCH)
+        return line_batches(lambda: self.draw(chance), self.alphabet, _COLUMNS_PER_BATCH)
 
     def draw(self, chance: Chance) -> Sample:
         # A few labels seen over and over would only be learnt by heart.
@@ -91,8 +93,8 @@ def _checked(
 
 
 def _tuned(
-    network: torch.nn.Module, mixture: _Mixture, plan: Plan, checkpoint: Path, progress: Progress
-) -> torch.nn.Module:
+    network: LineNetwork, mixture: _Mixture, plan: Plan, checkpoint: Path, progress: Progress
+) -> LineNetwork:
     original = {name: tensor.clone() for name, tensor in network.state_dict().items()}
     tuned = fit(network, mixture, line_loss, plan, checkpoint, progress)
     with torch.no_grad():
@@ -139,13 +141,21 @@ def finetune(
     )
     steps, tuned = min(400 + 2 * len(crops), 50_000), []
     for index, network in enumerate(networks):
-        # A step of the large network takes about three times as long.
-        plan = Plan(steps // 3**index, _RATE, minutes * 60 / len(networks), steady=0.2)
+        # A step of the second network takes about twice as long.
+        plan = Plan(steps // 2**index, _RATE, minutes * 60 / len(networks), steady=0.2)
 
         def report(done: float, loss: float, finished: int = index) -> None:
             progress((finished + done) / len(networks), loss)
 
-        tuned.append(_tuned(network, mixture, plan, checkpoints[index], report))
+        tuned.append(
+            _tuned(
+                network,
+                replace(mixture, alphabet=network.alphabet),
+                plan,
+                checkpoints[index],
+                report,
+            )
+        )
 
     chance = Chance(0)
     pictures = [mixture.draw(chance).picture for _ in range(400)]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +17,7 @@ from inkdigit.files import replacing
 # Batches are named tuples of tensors, the pictures first. The argument is a seed.
 Batches = Callable[[int], Iterator[Any]]
 Progress = Callable[[float, float], None]  # the share done, and the recent loss
+Network = TypeVar("Network", bound=nn.Module)
 
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 
@@ -27,9 +28,6 @@ class Plan:
     rate: float = 3e-3
     seconds: float = float("inf")  # the schedule also runs out when this much time has been spent
     steady: float = 0.4  # the share of the run before the rate starts to fall
-    # From this share of the run on, batch norms use their running figures, as in reading. A batch
-    # of lines has one width, and short lines have figures of their own.
-    settled: float = 1.0
     workers: int = 1  # processes that make batches; 0 makes them between steps
 
 
@@ -79,13 +77,13 @@ class _Descent:
 
 
 def fit(
-    network: nn.Module,
+    network: Network,
     batches: Batches,
     loss_of: Callable[[Tensor, Any], Tensor],
     plan: Plan,
     checkpoint: Path,
     progress: Progress,
-) -> nn.Module:
+) -> Network:
     """Train, going on from `checkpoint` if it exists, and return the weights' moving average."""
     # Makers of batches need cores of their own.
     torch.set_num_threads(max(1, min(torch.get_num_threads(), usable_cores() - plan.workers)))
@@ -111,7 +109,6 @@ def fit(
         [tensor for tensor in model.state_dict().values() if tensor.is_floating_point()]
         for model in (network, average)
     )
-    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
     halved = _fast_in_bfloat16(device)
     loader = DataLoader(
         _Stream(batches, step),
@@ -124,8 +121,6 @@ def fit(
             done = max(step / plan.steps, (time.monotonic() - started) / plan.seconds)
             if done >= 1:
                 break
-            for norm in norms:
-                norm.train(done < plan.settled)
             batch = type(batch)(*(tensor.to(device) for tensor in batch))
             with torch.autocast(device.type, torch.bfloat16, enabled=halved):
                 outputs = network(batch.pictures.float())

@@ -4,13 +4,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from inkdigit.neural.layout import BOTTOM, FAULTS, INSIDE, SIDE_OUTPUTS, THINGS, TOP
+from inkdigit.neural.layout import EXTENT, FAULTS, SIDE_OUTPUTS, THINGS
+from inkdigit.training.batches import LineBatch
 from inkdigit.training.pages import PageBatch
-from inkdigit.training.samples import LineBatch
 
 _NEVER = -1e4
 # Lines that cost far more than this are mostly illegible or mislabelled, and count for less.
-_TOLERANCE = 4
+# A long line of text has room for more honest mistakes.
+_TOLERANCE, _USUAL_FRAMES = 4, 48
+
+
+def _of_lines(rows: Tensor, frames: Tensor) -> Tensor:
+    return rows.index_select(0, frames.flatten()).unflatten(0, frames.shape)  # type: ignore[no-any-return]
 
 
 def spelling_loss(scores: Tensor, batch: LineBatch) -> Tensor:
@@ -19,19 +24,18 @@ def spelling_loss(scores: Tensor, batch: LineBatch) -> Tensor:
     Symbols that the label is silent about count as CTC blanks, which sums over every place and
     number of them. A label of digits alone therefore says nothing against separators.
     """
-    lines, frames, _ = scores.shape
-    silent = batch.unsaid[:, None, :]
+    silent = batch.unsaid
     blank = torch.logaddexp(scores[..., 0], scores.masked_fill(~silent, _NEVER).logsumexp(-1))
     merged = torch.cat([blank[..., None], scores.masked_fill(silent, _NEVER)[..., 1:]], -1)
     each = functional.ctc_loss(
-        merged.log_softmax(-1)[batch.owners].transpose(0, 1),
+        _of_lines(merged.log_softmax(-1), batch.frames[batch.owners].T),
         batch.symbols,
-        torch.full_like(batch.lengths, frames),
+        batch.widths[batch.owners],
         batch.lengths,
         reduction="none",
         zero_infinity=True,
     )
-    owned = batch.owners == torch.arange(lines, device=scores.device)[:, None]
+    owned = batch.owners == torch.arange(len(batch.widths), device=scores.device)[:, None]
     return -torch.where(owned, -each, _NEVER).logsumexp(1) * owned.any(1)
 
 
@@ -41,7 +45,8 @@ def _known_mean(losses: Tensor, target: Tensor) -> Tensor:
 
 
 def line_loss(outputs: Tensor, batch: LineBatch) -> Tensor:
-    scores, side = outputs[..., :-SIDE_OUTPUTS], outputs[..., -SIDE_OUTPUTS:]
+    scores, side = outputs[0, :, : -len(SIDE_OUTPUTS)], outputs[0, :, -len(SIDE_OUTPUTS) :]
+    faults, extent = (side[:, [SIDE_OUTPUTS.index(n) for n in each]] for each in (FAULTS, EXTENT))
 
     def logistic(logits: Tensor, target: Tensor) -> Tensor:
         losses = functional.binary_cross_entropy_with_logits(
@@ -49,12 +54,13 @@ def line_loss(outputs: Tensor, batch: LineBatch) -> Tensor:
         )
         return _known_mean(losses, target)
 
-    edges = batch.extents[..., 1:]
+    edges = batch.extents[:, 1:]
+    tolerance = _TOLERANCE * (batch.widths / _USUAL_FRAMES).clamp(min=1) ** 2
     return (
-        _TOLERANCE * (spelling_loss(scores, batch) / _TOLERANCE).log1p().mean()
-        + 3 * logistic(side[..., : len(FAULTS)].amax(1), batch.faults)
-        + logistic(side[..., INSIDE], batch.extents[..., 0])
-        + 3 * _known_mean((side[..., TOP : BOTTOM + 1] - edges.nan_to_num()).abs(), edges)
+        (tolerance * (spelling_loss(scores, batch) / tolerance).log1p()).mean()
+        + 4 * logistic(_of_lines(faults, batch.frames).amax(1), batch.faults)
+        + logistic(extent[:, 0], batch.extents[:, 0])
+        + 3 * _known_mean((extent[:, 1:] - edges.nan_to_num()).abs(), edges)
     )
 
 

@@ -1,5 +1,7 @@
 """The networks. Each takes 8-bit grey pictures as floats, shaped (batch, 1, height, width)."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -28,12 +30,9 @@ class Block(nn.Module):
         )
         self.norm = nn.BatchNorm2d(outputs, momentum=0.05)
         self.shortcut = inputs == outputs and stride == 1
-        self.dropout = 0.0  # the share of a shortcut block's channels left out of each step
 
     def forward(self, features: Tensor) -> Tensor:
         result = functional.relu(self.norm(self.conv(features)), inplace=True)
-        if self.training and self.dropout and self.shortcut:
-            result = functional.dropout2d(result, self.dropout)
         return features + result if self.shortcut else result
 
 
@@ -41,54 +40,49 @@ def centred(pictures: Tensor) -> Tensor:
     return (pictures - 160) * (1 / 32)
 
 
+class LineShape(NamedTuple):
+    channels: tuple[int, int, int, int]  # at 16, 8, 4 and 1 rows
+    blocks_at_four_rows: int
+    dilations: tuple[int, ...]
+
+
+SMALL = LineShape((32, 64, 96, 192), 1, (1, 2, 4, 1))
+TEXT = LineShape((32, 64, 128, 256), 3, (1, 2, 4, 1, 2, 4))
+LARGE = LineShape((48, 96, 128, 256), 3, (1, 2, 4, 1, 6))  # the second network of format 2
+
+
 class LineNetwork(nn.Module):
     """One frame for every 4 columns: symbol scores, the CTC blank first, then the side outputs."""
 
-    def __init__(self, symbols: int, large: bool = False) -> None:
+    def __init__(self, alphabet: str, shape: LineShape = SMALL) -> None:
         super().__init__()
-        self.classes = symbols + 1
-        edges, strokes, parts, frames = (48, 96, 128, 256) if large else (32, 64, 96, 192)
+        self.alphabet = alphabet
+        edges, strokes, parts, frames = shape.channels
         self.body = nn.Sequential(
             Block(1, edges, (4, 4), stride=2, padding=(1, 1)),
             Block(edges, strokes, stride=2),
             *(Block(strokes, strokes) for _ in range(2)),
             Block(strokes, parts, stride=(2, 1)),
-            *(Block(parts, parts) for _ in range(3 if large else 1)),
+            *(Block(parts, parts) for _ in range(shape.blocks_at_four_rows)),
             Block(parts, frames, (4, 1), padding=(0, 0)),
-            *(
-                Block(frames, frames, (1, 3), dilation=dilation)
-                for dilation in ((1, 2, 4, 1, 6) if large else (1, 2, 4, 1))
-            ),
+            *(Block(frames, frames, (1, 3), dilation=dilation) for dilation in shape.dilations),
         )
-        for block in self.body.modules():
-            if isinstance(block, Block):
-                block.dropout = 0.1 if large else 0.03
-        self.head = nn.Conv2d(frames, self.classes + SIDE_OUTPUTS, 1)
+        self.head = nn.Conv2d(frames, 1 + len(alphabet) + len(SIDE_OUTPUTS), 1)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        features = self.body(centred(pictures))
+        """In training, lines stand end to end, and a second channel is 0 in the gaps."""
+        if self.training:
+            features, on_line = centred(pictures[:, :1]), pictures[:, 1:, :1]
+            for block in self.body:
+                features = block(features)
+                # Each line then meets the zeros at its ends that it would meet alone.
+                step = on_line.shape[-1] // features.shape[-1]
+                features = features * on_line[..., ::step].to(features.dtype)
+        else:
+            features = self.body(centred(pictures))
         with torch.autocast(pictures.device.type, enabled=False):
             scores: Tensor = self.head(features.float())
         return scores.squeeze(2).transpose(1, 2)
-
-
-def grown(small: LineNetwork) -> LineNetwork:
-    """A large network that starts from what the small one knows. Its new parts start quiet."""
-    large, waiting = LineNetwork(small.classes - 1, large=True), list(small.body)
-    pairs: list[tuple[nn.Module, nn.Module]] = [(small.head, large.head)]
-    for block in large.body:
-        assert isinstance(block, Block)
-        if waiting and waiting[0].shortcut == block.shortcut:
-            pairs.append((waiting.pop(0), block))
-        else:
-            block.norm.weight.data.fill_(0.1)
-    for source, target in pairs:
-        for old, new in zip(source.parameters(), target.parameters(), strict=True):
-            if old.ndim == 4:
-                new.data.normal_(0, float(old.data.std()))
-                new.data[: len(old)] *= 0.1
-            new.data[tuple(slice(side) for side in old.shape)] = old.data
-    return large
 
 
 class DetectorNetwork(nn.Module):

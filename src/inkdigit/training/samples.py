@@ -1,19 +1,16 @@
 """Training samples for the line reader: labelled crops, varied at random, and synthetic lines."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor
 
 from inkdigit.alphabet import CURRENCY_SIGNS, DIGITS, GAP, LINE_ALPHABET, OTHER_WRITING, digits_of
-from inkdigit.imaging.line import Grey, LinePreparation, resized
+from inkdigit.imaging.line import PAPER, Grey, LinePreparation, resized
 from inkdigit.neural.layout import FAULTS, FRAME_WIDTH
-from inkdigit.recognition import Recogniser, likeliest_classes
+from inkdigit.recognition import Recogniser
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.lines import Line
 from inkdigit.training.synth.paper import Surfaces
@@ -35,6 +32,7 @@ class Crop:
     spare: float = 0  # the share of each side that may be cut off without touching the writing
     faultless: bool = True  # known to be one whole line, not crossed out
     close: "Crop | None" = None  # the writing alone, as a second look meets it
+    cuts: tuple[tuple[int, int], ...] = ()  # a clear column, and how many symbols lie before it
 
     def __post_init__(self) -> None:
         rows, columns = self.image.shape
@@ -50,32 +48,66 @@ class Sample(NamedTuple):
     extent: Grey  # for each frame: inside, top, bottom; NaN where unknown
 
 
-class LineBatch(NamedTuple):
-    pictures: Tensor
-    unsaid: Tensor  # (lines, classes)
-    owners: Tensor  # the line that each spelling belongs to
-    symbols: Tensor  # all spellings end to end
-    lengths: Tensor
-    faults: Tensor
-    extents: Tensor
-
-
 def with_close_view(crop: Crop, recogniser: Recogniser) -> Crop:
-    """Where a reader already gets the digits right, it also knows where they lie."""
+    """Where a reader sees as many digits as there are, it also knows where they lie."""
     view = recogniser.look(crop.image)
-    likeliest = likeliest_classes(view.probabilities)
-    digits = digits_of("".join(recogniser.alphabet[index - 1] for index in likeliest))
-    spellings = tuple(s for s in crop.spellings if digits_of(s) == digits)
+    likeliest = view.probabilities.argmax(-1)
+    seen = [
+        (recogniser.alphabet[index - 1], frame)
+        for frame, index in enumerate(likeliest)
+        if index and (not frame or index != likeliest[frame - 1])
+    ]
+    digits = digits_of("".join(symbol for symbol, _ in seen))
+    spellings = tuple(s for s in crop.spellings if len(digits_of(s)) == len(digits))
     if not (digits and spellings and view.writing):
         return crop
     x, y, width, height = view.writing.padded(0.45, 0.28).box(crop.image.shape)
     image = crop.image[y : y + height, x : x + width]
-    return replace(crop, close=Crop(image, spellings, crop.unsaid, 0.08, crop.faultless))
+    close = Crop(image, spellings, crop.unsaid, 0.08, crop.faultless)
+    if digits == digits_of(spellings[0]):
+        step = (view.window.right - view.window.left) / len(likeliest)
+        middles = [view.window.left + (frame + 0.5) * step - x for s, frame in seen if s in DIGITS]
+        close.cuts = _cuts(close, [middle * len(close.image) / height for middle in middles])
+    return replace(crop, close=close)
+
+
+def _cuts(crop: Crop, middles: list[float]) -> tuple[tuple[int, int], ...]:
+    """The clear columns between neighbouring digits, whose middles are given."""
+    edges = np.ptp(np.abs(cv2.Sobel(crop.image, cv2.CV_32F, 1, 0))[2:-2], axis=0)
+    edges = cv2.blur(edges[None] + crop.image.std(axis=0)[None] * 4, (3, 1))[0]
+    places = [place for place, symbol in enumerate(crop.spellings[0]) if symbol in DIGITS]
+    cuts = []
+    for (left, before), (right, after) in pairwise(zip(middles, places, strict=True)):
+        start, end = (round(left + share * (right - left)) for share in (0.25, 0.75))
+        if after == before + 1 and 0 < start < end < len(edges):
+            column = start + int(edges[start:end].argmin())
+            if edges[column] < 0.42 * edges[max(0, round(left)) : round(right)].max():
+                cuts.append((column, after))
+    return tuple(cuts)
+
+
+def part_of(crop: Crop, chance: Chance) -> Crop:
+    """The digits on one side of a cut: real ink, in strings that its source never wrote."""
+    if not crop.cuts:
+        return crop
+    column, place = chance.choice(crop.cuts)
+    if chance.happens(0.5):
+        return Crop(crop.image[:, :column], (crop.spellings[0][:place],), crop.unsaid)
+    return Crop(crop.image[:, column:], tuple(s[place:] for s in crop.spellings), crop.unsaid)
+
+
+def turned_over(sample: Sample, chance: Chance) -> Sample:
+    """Upside down or mirrored, if it has a digit that shows it."""
+    if not sample.spellings or not set("347") & set(sample.spellings[0]):
+        return sample
+    faults = [1 if fault == "upside_down" else np.nan for fault in FAULTS]
+    picture = cv2.flip(sample.picture, chance.choice((-1, -1, -1, 1, 0)))
+    return Sample(picture, (), "", faults, np.full_like(sample.extent, np.nan))
 
 
 def inverted(picture: Grey) -> Grey:
     """A prepared picture whose polarity was misjudged, as glare can make it."""
-    return cv2.addWeighted(picture, -1, picture, 0, 320)
+    return cv2.addWeighted(picture, -1, picture, 0, 2 * PAPER)
 
 
 def synthetic_sample(line: Line, preparation: LinePreparation) -> Sample:
@@ -97,15 +129,19 @@ def synthetic_sample(line: Line, preparation: LinePreparation) -> Sample:
 
 
 def varied_sample(
-    crop: Crop, preparation: LinePreparation, surfaces: Surfaces, chance: Chance
+    crop: Crop,
+    preparation: LinePreparation,
+    surfaces: Surfaces,
+    chance: Chance,
+    close: float = 0.45,
 ) -> Sample:
-    if crop.close and chance.happens(0.45):
+    if crop.close and chance.happens(close):
         crop = crop.close
     picture, _ = preparation.prepare(_varied(crop, surfaces, chance))
     if chance.happens(0.03):
         picture = inverted(picture)
     extent = np.full((picture.shape[1] // FRAME_WIDTH, 3), np.nan, np.float32)
-    faults = [0 if crop.faultless else np.nan] * len(FAULTS)
+    faults = [0 if crop.faultless or fault == "upside_down" else np.nan for fault in FAULTS]
     return Sample(picture, crop.spellings, crop.unsaid, faults, extent)
 
 
@@ -160,36 +196,10 @@ def side_by_side(crops: list[Crop]) -> Crop:
     for crop in crops:
         rows, columns = crop.image.shape
         cut = int(min(columns / 4, rows * crop.spare * 1.5))
-        part = resized(crop.image[:, cut : columns - cut], (columns - 2 * cut) * 40 // rows, 40)
+        part = resized(crop.image[:, cut : columns - cut], (columns - 2 * cut) * 40 // rows + 1, 40)
         gain = 14 / (float(part.std()) + 3)
         parts.append(cv2.addWeighted(part, gain, part, 0, 190 - gain * float(np.median(part))))
-    spelling = "".join(crop.spellings[0] for crop in crops)
-    return Crop(np.hstack(parts), (spelling,), crops[0].unsaid, 0.05, crops[0].faultless)
-
-
-def line_batches(draw: Callable[[], Sample], alphabet: str, columns: int) -> Iterator[LineBatch]:
-    """Batches of lines of one width, about `columns` in all, so nothing is ever padded."""
-    waiting: dict[int, list[Sample]] = defaultdict(list)
-    classes = {symbol: index + 1 for index, symbol in enumerate(alphabet)}
-    while True:
-        sample = draw()
-        width = sample.picture.shape[1]
-        waiting[width].append(sample)
-        if len(waiting[width]) * width >= columns:
-            samples = waiting.pop(width)
-            if any(sample.spellings for sample in samples):
-                yield _batch(samples, classes)
-
-
-def _batch(samples: list[Sample], classes: dict[str, int]) -> LineBatch:
-    spellings = [(i, spelling) for i, sample in enumerate(samples) for spelling in sample.spellings]
-    unsaid = [[False] + [symbol in sample.unsaid for symbol in classes] for sample in samples]
-    return LineBatch(
-        torch.from_numpy(np.stack([sample.picture for sample in samples])[:, None]),
-        torch.tensor(unsaid),
-        torch.tensor([owner for owner, _ in spellings]),
-        torch.tensor([classes[s] for _, spelling in spellings for s in spelling], dtype=torch.long),
-        torch.tensor([len(spelling) for _, spelling in spellings]),
-        torch.tensor([sample.faults for sample in samples], dtype=torch.float32),
-        torch.from_numpy(np.stack([sample.extent for sample in samples])),
-    )
+    # A closing point that a label leaves open is now inside the line.
+    spellings = tuple(map("".join, product(*(crop.spellings[:2] for crop in crops))))
+    spare = min(0.05, crops[0].spare, crops[-1].spare)
+    return Crop(np.hstack(parts), spellings, crops[0].unsaid, spare, crops[0].faultless)

@@ -44,7 +44,7 @@ class _Options(BaseModel):
 
 
 class FieldOptions(_Options):
-    field: Literal["number", "digits", "amount", "date", "char"] = "number"
+    field: Literal["number", "digits", "amount", "date", "char", "micr"] = "number"
     length: str | None = None
     check: str | None = None
     alphabet: str | None = None

@@ -13,7 +13,6 @@ from inkdigit.documents import x9
 from inkdigit.errors import UsageError
 from inkdigit.fields import Field, make_field
 from inkdigit.fields.locales import in_full
-from inkdigit.fields.micr import Micr
 from inkdigit.imaging.line import Grey
 from inkdigit.reading import Document, Reading, Record
 
@@ -36,7 +35,7 @@ class Entry(NamedTuple):
 def _grammar(kind: str, **options: Any) -> Field | None:
     if options.get("locale"):
         options["locale"] = in_full(options["locale"])  # earlier releases took UK for Ukrainian
-    return None if kind == "tick" else Micr() if kind == "micr" else make_field(kind, **options)
+    return None if kind == "tick" else make_field(kind, **options)
 
 
 class Results:

@@ -118,8 +118,8 @@ def _stroke_writers(path: Path, wanted: str) -> list[Hand]:
     strokes = np.split(data["points"], data["stroke_start"][1:-1])
     writers = data.get("writer", np.arange(len(labels)) % 55)
     usable = np.isin(labels, list(wanted)) & ~data.get("suspect", np.zeros(len(labels), bool))
-    # Letters only have to look like words, so a sample of them is enough.
-    usable &= ~np.char.isalpha(labels) | (np.arange(len(labels)) % 5 == 0)
+    # Letters are many, and real lines teach them better.
+    usable &= ~np.char.isalpha(labels) | (np.arange(len(labels)) % 2 == 0)
     return [
         _hand(
             (labels[i], _from_strokes(strokes[starts[i] : starts[i + 1]]))
@@ -163,7 +163,7 @@ def load_glyphs(folder: Path | None, hand_fonts: list[Font]) -> GlyphBank:
         return bank
     letters = "abcdefghijklmnopqrstuvwxyz"
     hands = _stroke_writers(
-        folder / "unipen-strokes.npz", DIGITS + letters + letters.upper() + "$#"
+        folder / "unipen-strokes.npz", DIGITS + letters + letters.upper() + "$#()<>%&"
     )
     hands += _stroke_writers(folder / "pendigits-strokes.npz", DIGITS)
     hands += _stroke_writers(folder / "chars74k-strokes.npz", DIGITS)

@@ -43,7 +43,7 @@ class Writer:
         self.bank, self.chance = bank, chance
         source = chance.weighted(
             {"drawn": 3, "writers": 4.2 * bool(bank.writers)}
-            | {"traced": 3 * bool(bank.traced), "fonts": 0.3 * bool(bank.fonts)}
+            | {"traced": 3 * bool(bank.traced), "fonts": 0.7 * bool(bank.fonts)}
         )
         self.hand: Hand = bank.drawn if source == "drawn" else chance.choice(getattr(bank, source))
         self.habits: dict[str, Glyph] = {}
@@ -84,19 +84,20 @@ class Writer:
         if not self.bank.anyone:
             return self.scribble()
         small, cursive = chance.uniform(0.4, 0.7), chance.happens(0.55)
-        previous = None
+        previous, self.stretch = None, min(self.stretch, 1.3)
         for letter in text:
-            if letter not in self.bank.anyone:
-                x, previous = x + chance.uniform(0.3, 0.8), None
+            if not letter.isalpha():
+                x, previous = self._run(letter, x, 1, 1), None
                 continue
             tall = letter.isupper() or letter in _ASCENDING + _DESCENDING
             foot = 2 - small if letter in _DESCENDING else 1
-            glyph = chance.choice(self.bank.anyone[letter])
-            points, width = self._put(glyph, x, foot, 1 if tall else small)
+            glyph = chance.choice(self.hand.get(letter) or self.bank.anyone[letter])
+            size = 1 if tall else small * (1.45 if letter == "i" else 1)
+            points, width = self._put(glyph, x, foot, size)
             if cursive and previous is not None and letter.islower():
                 self._join(previous[-1], points[0], 0.15)
             x, previous = x + width + chance.uniform(0, 0.18), points
-        return self._inked(OTHER_WRITING)
+        return self._inked(text)
 
     def scribble(self) -> Ink:
         """Loops and flourishes, as in a signature."""
@@ -227,7 +228,13 @@ class Writer:
                 x += max(0, clear - self.gap) + scale * room * chance.uniform(0, 0.2)
                 size *= chance.uniform(1, 2) if chance.happens(0.3) else 1
                 if symbol == "." and chance.happens(0.25):
-                    base -= scale * chance.uniform(0.05, 0.5)
+                    base -= scale * chance.uniform(0.05, 0.6)
+                elif symbol == "," and chance.happens(0.1):
+                    size, widen = scale * chance.uniform(2, 3), 0.5  # as tall as a 1
+                elif symbol == "," and chance.happens(0.14):
+                    # Tucked under the digit before it, so that it takes no room of its own.
+                    x -= scale * chance.uniform(0.1, 0.4)
+                    base, gap = base + scale * chance.uniform(0.12, 0.26), scale * 0.1
                 elif symbol == "," and chance.happens(0.35):
                     base, gap = base - scale * chance.uniform(0, 0.25), gap * chance.random()
             elif symbol == "/" and index > last_digit:
@@ -241,6 +248,9 @@ class Writer:
                     widen = chance.spread(0.45, 2.6 if chance.happens(0.85) else 6)
                     base += scale * chance.uniform(-0.5, 0.35)
                     x -= 0.2 * scale * (before == "/")
+            elif symbol in "()<>":
+                size *= chance.uniform(1, 1.35) if symbol in "()" else chance.uniform(0.55, 1)
+                base, gap = foot + (size - scale) / 2, max(gap, 0.06 * scale)
             elif symbol == "1":
                 gap = max(gap, 0.08 * scale)
                 x += 0.06 * scale * (glyph.width < 0.25)
@@ -280,7 +290,7 @@ class Writer:
     def _raised(self, symbols: str, x: float) -> None:
         chance = self.chance
         cents, _, hundred = symbols.partition("/")
-        size = chance.uniform(0.4, 0.6) if hundred else chance.uniform(0.42, 0.75)
+        size = chance.uniform(0.4, 0.6) if hundred else chance.uniform(0.34, 0.75)
         foot = size + chance.uniform(-0.28, 0.02)
         self.zero_size, self.gap = max(0.85, self.zero_size), min(self.gap, 0.3)
         end = self._run(cents, x, foot, size)
@@ -288,7 +298,7 @@ class Writer:
             self._curve([(end + 0.3, -0.05), (end - 0.35, 1.1)])
             self._run(hundred, end + 0.12, 1.1, size)
             return
-        for line in range(1 if hundred else chance.choice((0, 0, 1, 1, 1, 2))):
+        for line in range(1 if hundred else chance.choice((0, 0, 1, 1, 1, 2, 2))):
             y = foot + chance.uniform(0.08, 0.18) + 0.16 * line
             self._curve([(x - chance.uniform(0, 0.12), y + chance.gauss(0.02, 0.04)), (end, y)])
         if hundred:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkdigit.imaging.line import Grey
+from inkdigit.alphabet import OTHER_WRITING
+from inkdigit.imaging.line import Grey, scaled
 
 DIGIT_HEIGHT = 40
 # Machine-made glyphs stand in cells of this height, on this row.
@@ -62,3 +63,17 @@ def joined(left: Ink, right: Ink, gap: int, spelling: str) -> Ink:
         cover[y : y + ink.cover.shape[0], x : x + ink.cover.shape[1]] = ink.cover
     last = (right.last[0] + shift, right.last[1] + shift)
     return Ink(cover, spelling, above - DIGIT_HEIGHT, above, first=left.first, last=last)
+
+
+def lifted(image: Grey) -> Ink:
+    """Real writing, taken off its white paper with its joins and shading. It is left unspelled."""
+    cover = cv2.subtract(np.full_like(image, np.median(image)), image)
+    cover = cv2.normalize(cover, cover, 0, 255, cv2.NORM_MINMAX)
+    cover[cover < 20] = 0
+    weights = cover.sum(axis=1) + 1e-3
+    rows = np.arange(len(cover))
+    middle = np.average(rows, weights=weights)
+    height = max(12, 4 * np.average((rows - middle) ** 2, weights=weights) ** 0.5)
+    scale = DIGIT_HEIGHT / height
+    top = float(middle * scale - DIGIT_HEIGHT / 2)
+    return Ink(scaled(cover, scale), OTHER_WRITING, top, top + DIGIT_HEIGHT)

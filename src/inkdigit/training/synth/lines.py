@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkdigit.alphabet import CURRENCY_SIGNS, OTHER_WRITING
+from inkdigit.alphabet import CURRENCY_SIGNS, GAP, OTHER_WRITING
 from inkdigit.imaging.line import Grey
-from inkdigit.training.synth import displays, machine, texts
+from inkdigit.training.synth import displays, machine, marks, texts
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.hand import Writer
 from inkdigit.training.synth.ink import DIGIT_HEIGHT, Ink, joined
@@ -20,12 +20,14 @@ KINDS = {
     "print": 7,
     "dots": 3.5,
     "paint": 4,
-    "segments": 8,
+    "segments": 9,
     "wheels": 0.7,
     "micr": 1.3,
-    "words": 4.5,
+    "words": 3.5,
+    "marked": 7,
+    "tricky": 7,
     "blank": 3.2,
-    "crossed_out": 1.6,
+    "crossed_out": 2.2,
     "clipped": 3,
     "several_lines": 1.5,
 }
@@ -68,20 +70,25 @@ def writing(kind: str, materials: Materials, chance: Chance, combs: bool = True)
         line = texts.micr(chance, chance.choice(("us", "us", "in", "uk", "my")))
         start = chance.randrange(len(line) - 8)
         return displays.e13b(line[start : start + chance.randint(6, 16)].strip(), chance)
-    return other_writing(materials, chance)
+    if kind in ("marked", "tricky"):
+        return (marks.marked if kind == "marked" else marks.tricky)(materials, chance)
+    return other_writing(
+        materials, chance, text=texts.phrase(chance) if chance.happens(0.7) else ""
+    )
 
 
-def other_writing(materials: Materials, chance: Chance, most: int = 2) -> Ink:
-    fonts, text = materials.fonts, texts.words(chance, most)
-    way = chance.weighted({"pen": 4, "scribble": 2, "print": 2.5, "script": 2 * bool(fonts.hand)})
-    if chance.happens(0.1):
+def other_writing(materials: Materials, chance: Chance, most: int = 2, text: str = "") -> Ink:
+    fonts, text = materials.fonts, text or texts.words(chance, most)
+    way = chance.weighted({"pen": 3, "scribble": 1, "print": 2, "script": 5 * bool(fonts.hand)})
+    if chance.happens(0.06):
         return machine.other_script(chance)
     if way == "pen":
         return Writer(materials.glyphs, chance).words(text)
     if way == "scribble":
         return Writer(materials.glyphs, chance).scribble()
-    script = way == "script"
-    return machine.printed_words(text, fonts.hand if script else fonts.printed, chance, script)
+    if way == "script":
+        return machine.in_script(text, fonts.hand, chance)
+    return machine.printed_words(text, fonts.printed, chance)
 
 
 def _draw_neighbours(crop: Placed, kind: str, materials: Materials, chance: Chance) -> None:
@@ -149,6 +156,13 @@ def draw_line(
 
 
 def _ink_for(kind: str, materials: Materials, chance: Chance) -> Ink:
+    if kind == "crossed_out" and chance.happens(0.35):
+        return marks.overwritten(materials, chance)
+    if kind == "clipped" and chance.happens(0.25):
+        # The edge cuts a neighbour, some way off.
+        writer = Writer(materials.glyphs, chance)
+        left, right = (writer.number(chance.digits(count)) for count in chance.sample((1, 3), 2))
+        return joined(left, right, chance.randint(15, 60), left.spelling + GAP + right.spelling)
     if kind == "crossed_out":
         spelling = texts.any_number(chance, by_hand=True)
         ink = Writer(materials.glyphs, chance).crossed_out(spelling[: chance.randint(2, 9)])
@@ -165,7 +179,7 @@ def _ink_for(kind: str, materials: Materials, chance: Chance) -> Ink:
             other_writing(materials, chance, 1),
         ]
         chance.shuffle(pair)
-        return joined(pair[0], pair[1], chance.randint(3, 25), pair[0].spelling + pair[1].spelling)
+        return joined(pair[0], pair[1], chance.randint(14, 30), GAP.join(p.spelling for p in pair))
     return writing(kind, materials, chance)
 
 

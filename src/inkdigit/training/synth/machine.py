@@ -6,7 +6,7 @@ import numpy as np
 from inkdigit.alphabet import DIGITS, GAP, OTHER_WRITING
 from inkdigit.imaging.line import Grey
 from inkdigit.training.synth.chance import Chance
-from inkdigit.training.synth.fonts import Font, FontShelf
+from inkdigit.training.synth.fonts import SWASH, Font, FontShelf
 from inkdigit.training.synth.ink import BASELINE, CELL_HEIGHT, DIGIT_HEIGHT, Ink, in_a_row
 
 
@@ -34,6 +34,9 @@ def printed(
             bold = cv2.resize(star[rows[0] : rows[-1] + 1], (chance.randint(18, 30), height))
             star = np.pad(bold, ((top, CELL_HEIGHT - top - height), (1, 1)))
         cells = [star if s == "*" else cell for s, cell in zip(spelling, cells, strict=True)]
+    if "." in spelling and chance.happens(0.15):
+        raised = np.roll(font.glyph("."), -chance.randint(10, 26), axis=0)
+        cells = [raised if s == "." else cell for s, cell in zip(spelling, cells, strict=True)]
     gap = chance.randint(-3, 5) if chance.happens(0.8) else chance.randint(5, 18)
     ink = in_a_row(cells, spelling, gap, chance.randint(42, 90) if in_comb else 0)
     if chance.happens(0.25):
@@ -44,7 +47,32 @@ def printed(
 
 def printed_words(text: str, fonts: list[Font], chance: Chance, joined_up: bool = False) -> Ink:
     font = chance.choice(fonts)
-    return in_a_row([font.text(text) if joined_up else font.word(text)], OTHER_WRITING, 0)
+    return in_a_row([font.text(text) if joined_up else font.word(text)], text, 0)
+
+
+def in_script(text: str, fonts: list[Font], chance: Chance) -> Ink:
+    """A handwriting font, bent and leant until no two letters are alike."""
+    font, spacing, slant = chance.choice(fonts), chance.uniform(0.92, 1.1), chance.gauss(0, 0.17)
+    letters = [font.letter(letter) for letter in text]
+    steps = [
+        max(advance, 14) * chance.uniform(1.2, 2.4) if letter == GAP else advance * spacing
+        for letter, (_, advance) in zip(text, letters, strict=True)
+    ]
+    lefts = np.cumsum([0, *steps]).astype(int)
+    cover = np.zeros((len(letters[0][0]), lefts[-1] + 4 * SWASH), np.uint8)
+    for left, (picture, _) in zip(lefts, letters, strict=False):
+        place = cover[:, left : left + picture.shape[1]]
+        np.maximum(place, picture[:, : place.shape[1]], out=place)
+    y, x = np.indices(cover.shape, np.float32)
+    coarse = chance.arrays.standard_normal((7, cover.shape[1] // 18 + 2, 2), np.float32)
+    bend = cv2.resize(coarse * chance.uniform(0.8, 2.6), cover.shape[::-1])
+    across = x + bend[..., 0] + slant * (y - SWASH - BASELINE + DIGIT_HEIGHT / 3)
+    cover = cv2.remap(cover, across, y + bend[..., 1], cv2.INTER_LINEAR)
+    # Some of these fonts are hairlines, which no pen draws.
+    thin = cv2.erode(cover, np.ones((3, 3), np.uint8)).sum() < 0.1 * cover.sum()
+    if thin or chance.happens(0.15):
+        cover = cv2.dilate(cover, np.ones((2, 2), np.uint8))
+    return Ink(cover, text, BASELINE + SWASH - DIGIT_HEIGHT, BASELINE + SWASH)
 
 
 def as_dots(ink: Ink, chance: Chance) -> Ink:

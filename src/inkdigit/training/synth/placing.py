@@ -11,6 +11,7 @@ from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.ink import DIGIT_HEIGHT, Ink, columns_inked
 
 PHOTOGRAPHED = ("paint", "segments", "wheels")
+_BY_HAND = ("hand", "tricky")
 
 
 class Placed:
@@ -28,7 +29,7 @@ class Placed:
             loose = chance.uniform(2.5, 4.6)
         self.size = size = min(chance.uniform(22, 36), max(13, chance.uniform(44, 64) / loose))
         down = size / DIGIT_HEIGHT
-        across = down * (chance.spread(0.85, 1.15) if kind == "hand" else chance.spread(0.7, 1.3))
+        across = down * (chance.spread(0.85, 1.15) if kind in _BY_HAND else chance.spread(0.7, 1.3))
         if kind == "segments" and chance.happens(0.45):
             across *= chance.uniform(1.2, 2.1)
         start, end = columns_inked(ink.cover)
@@ -56,6 +57,8 @@ class Placed:
             )
             for _ in range(2)
         )
+        if length < 0.5 * size and chance.happens(0.6):
+            left, right = (size * chance.uniform(0.4, 1.2) for _ in range(2))  # a lone 1
         left += room_left * size
         if kind == "hand" and ink.spelling[-1] in "-=" and chance.happens(0.25):
             right = -chance.uniform(0, 0.7) * (ink.last[1] - ink.last[0]) * across

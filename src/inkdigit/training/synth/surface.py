@@ -18,6 +18,10 @@ def on_surface(crop: Placed, kind: str, materials: Materials, chance: Chance) ->
     contrast = paper * (
         chance.uniform(0.4, 0.95) if chance.happens(0.83) else chance.uniform(0.12, 0.4)
     )
+    if chance.happens(0.06):
+        # A picture made by a program, or a scan whose paper was bleached.
+        clean = paper - contrast * np.maximum(cover, crop.form / np.float32(255))
+        return np.asarray(cv2.GaussianBlur(clean, (0, 0), chance.uniform(0.3, 0.8)), np.uint8)
     scene = surfaces.cut("light", shape, chance) * (contrast * chance.spread(0.01, 0.18)) + paper
     bitonal = kind not in PHOTOGRAPHED and crop.size > 20 and chance.happens(0.1)
     if kind in PHOTOGRAPHED or chance.happens(0.05):

@@ -12,6 +12,18 @@ paid cash self memo bank branch account signature please sign above valid for mo
 mil cien cinco ocho seis dos tres sahaja ribu ratus yes no absent missing see note sample trace
 weight height score mark street road limited company school books loss bills oil soil bolts"""
 WORDS = _WORDS.split()
+_VOCABULARIES = {
+    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fourty fifty sixty seventy eighty ninety
+    hundred hundred hundred thousand thousand thousand lakh lakhs lacs crore million only only and
+    and dollars cents pounds pence rupees paise zero no""": 7.0,
+    """un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize
+    vingt trente quarante cinquante soixante cent cents mille millions et euros centimes""": 1.2,
+    """satu dua tiga empat lima enam tujuh lapan sembilan sepuluh sebelas belas puluh ratus seratus
+    ribu seribu juta ringgit dan sen sahaja""": 0.8,
+    """january february march april may june july august september october november december jan
+    feb mar apr jun jul aug sep sept oct nov dec""": 1.0,
+}
 
 
 def _whole(chance: Chance, length: int) -> str:
@@ -125,7 +137,7 @@ def display(chance: Chance) -> str:
         text = "0" * chance.randint(1, 2) + text
     if len(text) > 1 and chance.happens(0.6):
         place = len(text) - min(chance.choice((1, 1, 1, 2, 2, 3)), len(text) - 1)
-        text = text[:place] + (":" if chance.happens(0.04) else ".") + text[place:]
+        text = text[:place] + (":" if chance.happens(0.07) else ".") + text[place:]
     return "-" + text if len(text) < 7 and chance.happens(0.12) else text
 
 
@@ -152,6 +164,19 @@ def any_number(chance: Chance, by_hand: bool) -> str:
     if kind == "amount":
         return amount(chance, by_hand)
     return {"number": number, "digits": digit_string, "date": date}[kind](chance)
+
+
+def phrase(chance: Chance) -> str:
+    """Words of amounts and dates in no sensible order, so that no network learns to guess them."""
+    vocabulary = chance.weighted(_VOCABULARIES).split()
+    text = " ".join(chance.choices(vocabulary, k=chance.choice((1, 2, 2, 3, 3, 4))))
+    text = chance.weighted({text: 3, text.capitalize(): 3, text.title(): 3, text.upper(): 1.5})
+    if chance.happens(0.15):
+        text = text.replace(" ", chance.choice(("-", "", " & ", ", ")), 1)
+    return text + chance.weighted(
+        {"": 16, f" {_cents(chance)}/100": 1, " xx/100": 0.3, "/-": 0.6, ".": 0.6}
+        | {f" {number(chance)}": 1}
+    )
 
 
 def word(chance: Chance) -> str:
