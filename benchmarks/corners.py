@@ -14,7 +14,7 @@ from PIL import Image
 from serving import post, server
 
 import inkdigit
-from inkdigit.fields import make_field
+from inkdigit.grammar import make_field
 from inkdigit.imaging.load import load_page
 from inkdigit.training.synth import specimens
 

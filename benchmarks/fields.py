@@ -15,7 +15,7 @@ from inkdigit.evaluation.labels import Label
 from inkdigit.evaluation.metrics import measure
 from inkdigit.evaluation.scoring import Trial
 from inkdigit.imaging.load import load_page
-from inkdigit.neural.modelfile import BUNDLED
+from inkdigit.models.file import BUNDLED
 from inkdigit.training.synth import lines, specimens
 from inkdigit.training.synth.chance import Chance
 
@@ -135,7 +135,7 @@ def main(data):
     memory = accuracy_and_speed(data)
     without_a_number(data)
     cold = [harness.read("read", data / "amounts/dev/0001.png").seconds for _ in range(9)]
-    size = sum(path.stat().st_size for path in BUNDLED.iterdir()) / 1e6
+    size = sum(path.stat().st_size for path in BUNDLED.glob("*.inkmodel")) / 1e6
     table("One image from a cold process", "Peak memory", "Bundled models")
     row(f"{statistics.median(cold):.2f} s", f"{memory:.0f} MB", f"{size:.1f} MB")
 

@@ -9,7 +9,7 @@ import numpy as np
 from harness import timed
 
 from inkdigit import Reading
-from inkdigit.fields.search import search
+from inkdigit.grammar.search import search
 
 cv2.setNumThreads(0)
 _THREADS = ("intra_op_num_threads", "inter_op_num_threads")

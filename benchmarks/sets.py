@@ -5,7 +5,7 @@ from typing import NamedTuple
 from harness import as_reading
 
 from inkdigit.evaluation.scoring import Trial
-from inkdigit.fields import make_field
+from inkdigit.grammar import make_field
 from inkdigit.training import corpus
 from inkdigit.training.real_sets import examples_in
 

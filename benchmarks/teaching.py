@@ -14,7 +14,7 @@ from harness import percent, row, table
 from sets import SETS
 
 from inkdigit import Reader, UsageError
-from inkdigit.evaluation.calibrate import calibrated
+from inkdigit.evaluation.calibrate import calibrated, passing
 from inkdigit.evaluation.metrics import measure
 from inkdigit.evaluation.trials import field_trials
 
@@ -68,12 +68,7 @@ def bound(data):
                 )
             except UsageError:
                 continue
-            level = fitted.threshold(rate)
-            passed = [
-                t.right
-                for t in trials
-                if t.eligible and round(fitted.confidence(t.score), 6) >= level
-            ]
+            passed = [trial.right for trial in passing(trials, fitted, rate)]
             broken += passed.count(False) > rate * len(passed)
             read.append(len(passed) / len(trials))
         row(

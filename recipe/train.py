@@ -8,35 +8,35 @@ import numpy as np
 import torch
 
 from inkdigit.alphabet import LINE_ALPHABET, TEXT_ALPHABET
-from inkdigit.calibration import Calibration
 from inkdigit.cli.console import progress_bar, say
-from inkdigit.evaluation.calibrate import RATES, fitted_confidence
-from inkdigit.evaluation.labels import Label, load_examples
+from inkdigit.evaluation.calibrate import fitted_confidence
+from inkdigit.evaluation.labels import Label
 from inkdigit.evaluation.scoring import Trial
-from inkdigit.evaluation.trials import field_trials
-from inkdigit.fields import Char, Digits, Number
+from inkdigit.grammar import Char
 from inkdigit.imaging.line import LinePreparation
-from inkdigit.neural.modelfile import BUNDLED, ModelFile, load_model
-from inkdigit.reader import Reader
-from inkdigit.training import characters, corpus, export, losses, networks, pages, real_sets
+from inkdigit.models.calibration import Calibration
+from inkdigit.models.file import BUNDLED, ModelFile, load_model
+from inkdigit.pipeline import Page, Reader
+from inkdigit.training import (
+    characters,
+    corpus,
+    deciding,
+    export,
+    losses,
+    networks,
+    pages,
+    real_sets,
+)
 from inkdigit.training.loop import Plan, fit
 from inkdigit.training.synth.canvas import Inks
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.materials import load_materials
 
-STEPS = {"small": 32_000, "text": 36_000, "detector": 23_000, "character": 6_000}
+STEPS = {"small": 142_700, "text": 32_000, "detector": 23_000, "character": 6_000}
 DIETS = {"small": corpus.SMALL, "text": corpus.TEXT}
-RATE_WHEN_TRAINED_ON = 1.5e-3
-CALIBRATION_FIELDS = {
-    "cells": Number(),
-    "marks": Digits(),
-    "wagons": Digits(length=8, check="luhn"),
-    "water-meters": Digits(length=5),
-    "lcd": Number(),
-}
-# Most readings that pass a threshold are far surer than it, so their mean error is a fraction of
-# the error at the threshold itself. See docs/model-card.md.
-ERROR_AT_THRESHOLD = 3
+RATE_WHEN_TRAINED_ON = 1e-3
+# A second look costs twice the first, so these trade speed against readings accepted.
+GATES = {"field": 0.9, "amount": 0.99, "page": 0.98}
 
 
 def trained(name, network, batches, loss, options, rate=Plan.rate):
@@ -87,22 +87,13 @@ def line_model(options):
         "inkdigit-line",
         b"",
         preparation=asdict(mixture.preparation),
+        calibration=Calibration(gates=GATES),
         provenance={"steps": steps, "real_sets": sorted(mixture.crops)},
     )
     chance = Chance(1)
     model = export.line_model(both, described, [mixture.draw(chance).picture for _ in range(1200)])
-    return replace(model, calibration=calibration(Reader(model), options.data))
-
-
-def calibration(reader, data):
-    trials = []
-    for name, field in CALIBRATION_FIELDS.items():
-        examples = load_examples(data / name / "train", field)
-        trials += field_trials(
-            reader, field, (e for e in examples if real_sets.held_out(e.path.name))
-        )
-    thresholds = tuple((rate, round(max(0.5, 1 - ERROR_AT_THRESHOLD * rate), 6)) for rate in RATES)
-    return replace(fitted_confidence(trials, Calibration()), thresholds=thresholds)
+    sources = deciding.trials_by_source(Reader(model), options.data, mixture.materials)
+    return replace(model, calibration=deciding.fitted_across(sources, model.calibration))
 
 
 def detector_model(options):
@@ -140,9 +131,10 @@ def character_model(options):
     )
     chars, reader = dict(np.load(options.data / "glyphs/chars74k.npz")), Reader(model)
     unseen = np.isin(chars["sample_no"], characters.CALIBRATION_WRITERS)
-    pairs = zip(chars["images"][unseen], chars["labels"][unseen], strict=True)
+    judged = reader.judge_pages((Page("", 1, image) for image in chars["images"][unseen]), Char())
     trials = [
-        Trial(Label("text", str(label)), *reader.scored(image, Char())) for image, label in pairs
+        Trial(Label("text", str(label)), *each)
+        for label, each in zip(chars["labels"][unseen], judged, strict=True)
     ]
     return replace(model, calibration=fitted_confidence(trials, Calibration()))
 

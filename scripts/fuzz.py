@@ -17,11 +17,11 @@ import numpy as np
 
 with atheris.instrument_imports(include=["inkdigit", "tomllib"]):
     from inkdigit import Amount, Date, Digits, Number, Reader
-    from inkdigit.documents import x9
-    from inkdigit.documents.layout import parsed_layout
     from inkdigit.errors import InkdigitError
-    from inkdigit.fields.micr import Micr
-    from inkdigit.neural.modelfile import bundled_model, parsed_model
+    from inkdigit.grammar.micr import Micr
+    from inkdigit.imaging import x9
+    from inkdigit.locate.layout import parsed_layout
+    from inkdigit.models.file import bundled_model, parsed_model
 
 ROOT = Path(__file__).parent.parent
 PAGE = np.full((800, 800), 255, np.uint8)

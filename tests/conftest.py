@@ -14,7 +14,7 @@ from PIL import Image
 
 import inkdigit
 from inkdigit.imaging.load import load_page
-from inkdigit.neural.modelfile import bundled_model
+from inkdigit.models.file import bundled_model
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -64,12 +64,25 @@ def reader():
     return inkdigit.Reader()
 
 
-@pytest.fixture
-def first_format_model(tmp_path):
-    """A line reader as format version 1 stored it, with one network."""
-    small = bundled_model("line")
+@pytest.fixture(scope="session")
+def earlier_models(tmp_path_factory, amount):
+    """Line readers by format version, as released: six side outputs, and one line at a time."""
+    import torch
+
+    from inkdigit.imaging.line import LinePreparation
+    from inkdigit.training import export, networks
+
+    class Released(export.LineOutputs):
+        def forward(self, pictures):
+            outputs = self.network(pictures)
+            return outputs[..., :-6].softmax(-1), outputs[..., -6:]
+
+    small = export.line_networks(bundled_model("line"))[0]
+    large = networks.LineNetwork(small.alphabet, networks.LARGE)
+    for head in (small.head, large.head):
+        head.weight, head.bias = (torch.nn.Parameter(p[:-1]) for p in (head.weight, head.bias))
+    graph = export.quantised(Released(small), [LinePreparation().prepare(amount)[0]], {3: "width"})
     description = {
-        "format_version": 1,
         "role": "line",
         "name": "ours",
         "alphabet": "0123456789.,-+/=:#*x$€£¥₹ℛ₨^? ⑆⑇⑈⑉",
@@ -78,11 +91,16 @@ def first_format_model(tmp_path):
         "provenance": {},
         "engine": "onnx",
     }
-    with zipfile.ZipFile(tmp_path / "ours.inkmodel", "w") as archive:
-        archive.writestr("network", small.network)
-        archive.writestr("weights.npz", small.weights)
-        archive.writestr("model.json", json.dumps(description))
-    return tmp_path / "ours.inkmodel"
+    paths = {version: tmp_path_factory.mktemp("earlier") / "ours.inkmodel" for version in (1, 2)}
+    for version, path in paths.items():
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("network", graph)
+            archive.writestr("weights.npz", export.packed_weights(small))
+            archive.writestr("model.json", json.dumps(description | {"format_version": version}))
+            if version == 2:
+                archive.writestr("large-network", graph)
+                archive.writestr("large-weights.npz", export.packed_weights(large))
+    return paths
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,9 @@ from PIL import Image
 
 import inkdigit
 from inkdigit import ChequeReader
-from inkdigit.documents import x9
-from inkdigit.documents.cheque import cheque_status
-from inkdigit.neural.detector import Maps
+from inkdigit.decide.status import cheque_status
+from inkdigit.imaging import x9
+from inkdigit.models.detector import Maps
 from inkdigit.training.synth import specimens
 
 VALUE = Decimal("2480.50")

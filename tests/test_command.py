@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, EXAMPLES, csv_rows, records, run
+from conftest import COMMAND, EXAMPLES, csv_rows, records, run, save
 from PIL import Image
 
 from inkdigit import Amount
@@ -213,3 +213,27 @@ def test_a_closed_pipe_ends_quietly(many):
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+FAULTY_READER = """
+import runpy
+from inkdigit import pipeline
+
+pipeline.recorded = lambda *_: {}["no such key"]
+if __name__ == "__main__":
+    runpy.run_module("inkdigit", run_name="__main__")
+"""
+
+
+def test_a_worker_s_traceback_and_log_reach_the_command(tmp_path):
+    (tmp_path / "faulty.py").write_text(FAULTY_READER)
+    arguments = [sys.executable, "faulty.py", "read", ONE, ONE, "--format", "jsonl"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert [r["reasons"][0] for r in records(done.stdout)] == ["internal_error"] * 2
+    assert done.stderr.count("ERROR inkdigit") == 2 and 'faulty.py", line 5' in done.stderr
+    assert run("--verbose", "read", ONE, ONE).stderr.count("'score': ") == 2
+
+
+def test_a_cropped_code_line(cheque, tmp_path):
+    done = run("read", save(cheque[480:522, 40:800], tmp_path / "line.png"), "--field", "micr")
+    assert "⑆123456780⑆0047201596⑈1042" in done.stdout

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -8,18 +9,19 @@ from conftest import EXAMPLES, records, run, save
 from test_cheques import cash_letter, group4
 
 from inkdigit import Reading, UsageError
-from inkdigit.calibration import Calibration
 from inkdigit.evaluation import binomial
 from inkdigit.evaluation.calibrate import bounded_threshold, calibrated, fitted_confidence
 from inkdigit.evaluation.labels import Label
 from inkdigit.evaluation.metrics import measure
 from inkdigit.evaluation.scoring import Trial
+from inkdigit.models.calibration import Calibration, log_odds
+from inkdigit.models.file import load_model
 from inkdigit.training.synth import specimens
 
 
 def trial(wanted, got, confidence=0.999, status="accepted"):
     reading = Reading(status=status, text=got, value=Decimal(got), confidence=confidence)
-    return Trial(Label("value", wanted, Decimal(wanted)), reading, confidence)
+    return Trial(Label("value", wanted, Decimal(wanted)), reading, {"score": log_odds(confidence)})
 
 
 def test_binomial_bounds_match_the_tables():
@@ -145,3 +147,42 @@ def test_calibrate_writes_a_model_that_reads(tmp_path):
         readings[0]["model"].startswith("own@")
         and sum(r["status"] == "accepted" for r in readings) >= 29
     )
+
+
+def test_a_feature_that_foretells_mistakes_gets_its_weight():
+    random = np.random.default_rng(0)
+    beside = random.random(4000) < 0.3
+    right = random.random(4000) < np.where(beside, 0.5, 0.98)
+    trials = [
+        replace(trial("1", "1" if ok else "7"), features={"score": 4, "rainy": wet})
+        for wet, ok in zip(beside, right, strict=True)
+    ]
+    fitted = fitted_confidence(trials, Calibration(), pull=1)
+    confidences = [fitted.confidence({"score": 4, "rainy": wet}) for wet in (0, 1)]
+    assert confidences == pytest.approx([0.98, 0.5], abs=0.03)
+
+
+def test_pages_are_measured_and_calibrated_by_all_their_numbers(tmp_path):
+    shutil.copy(EXAMPLES / "page.png", tmp_path)
+    labels = ["-12.5", "4096", "79927398713", "7", "0.26", "55"]
+    (tmp_path / "labels.csv").write_text(
+        "file,value\n" + "".join(f"page.png,{n}\n" for n in labels)
+    )
+    figures = json.loads(run("evaluate", tmp_path, "--pages", "--format", "json").stdout)
+    assert (figures["samples"], figures["accuracy"]["value"]) == (6, 4 / 6)
+    refused = run("calibrate", tmp_path, "--pages", "--out", tmp_path / "own.inkmodel")
+    assert "only 5 of these 6" in refused.stderr
+
+
+def test_forms_are_measured_and_calibrated_by_their_columns(tmp_path):
+    rows = ["File,Total,weight_1_1"]
+    for number in range(16):
+        written = {"total": f"{number + 20}.50", "weight": [str(number + 30)] * 6}
+        save(specimens.form(written, seed=number), tmp_path / f"{number}.png")
+        rows.append(f"{number}.png,{number + 20}.5,{number + 30}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    options = tmp_path, "--layout", EXAMPLES / "form/layout.toml"
+    figures = json.loads(run("evaluate", *options, "--format", "json").stdout)
+    assert (figures["samples"], figures["accuracy"]["value"]) == (32, 1)
+    run("calibrate", *options, "--max-error", "0.2", "--out", tmp_path / "own.inkmodel")
+    assert load_model(tmp_path / "own.inkmodel").calibration.threshold(0.2) <= 1

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from inkdigit import Amount, Date, Digits, Number, UsageError
 from inkdigit.alphabet import LINE_ALPHABET, as_spelling
-from inkdigit.fields import make_field
-from inkdigit.fields.micr import Micr, micr_parts
+from inkdigit.grammar import make_field
+from inkdigit.grammar.micr import Micr, micr_parts
 from inkdigit.training.synth.texts import grouped
 
 AMOUNTS = {

@@ -48,3 +48,21 @@ def test_annotate_draws_on_a_picture_for_each_file(tmp_path):
     assert len(pictures) == 2
     with Image.open(pictures[0]) as picture:
         assert np.ptp(np.asarray(picture), axis=2).max() > 80  # colour, on a grey page
+
+
+def test_a_dense_page_is_searched_at_the_scale_that_its_digits_need():
+    cell = cv2.resize(specimens.field("472"), None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA)
+    block = np.tile(np.pad(cell, ((4, 4), (24, 24)), "edge"), (12, 10))
+    page = np.full((3400, 4800), np.median(cell), np.uint8)
+    # Across the corner where four tiles meet.
+    page[750 : 750 + len(block), 500 : 500 + block.shape[1]] = block
+    assert [r.text for r in inkdigit.find(page)].count("472") >= 114
+
+
+def test_what_the_networks_saw_is_saved(tmp_path):
+    run("find", EXAMPLES / "page.png", "--save-views", tmp_path)
+    views = sorted(tmp_path.iterdir())
+    assert views[0].name.endswith("-1-001-detector.png")
+    lines = [load_page(view) for view in views if view.name.endswith("first.png")]
+    assert {len(line) for line in lines} == {32}
+    assert set(NUMBERS) <= {inkdigit.read(line).text for line in lines}

@@ -12,8 +12,8 @@ from PIL import Image
 
 import inkdigit
 from inkdigit import FormReader, UsageError
-from inkdigit.documents.layout import load_layout
 from inkdigit.imaging.load import load_page
+from inkdigit.locate.layout import load_layout
 from inkdigit.training.synth import specimens
 
 FORM = EXAMPLES / "form"

@@ -179,6 +179,12 @@ def test_glare_on_a_green_display_is_left_in_the_other_channels(amount):
     assert np.array_equal(load_page(np.dstack([glare, amount, glare])), amount)
 
 
+def test_red_digits_that_glow_are_not_read_from_their_unlit_neighbours(amount):
+    lit, unlit = 255 - amount, np.roll(255 - amount, 9, axis=1) // 6 * 5
+    grey = load_page(np.dstack([np.maximum(lit, unlit).clip(70), unlit, unlit]))
+    assert grey[lit > 200].min() > 55
+
+
 @pytest.mark.parametrize("kinds", ["pt", "tp", "ptpt", "t"])
 def test_a_thumbnail_is_no_page(kinds, amount):
     file = io.BytesIO()

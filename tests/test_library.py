@@ -14,7 +14,7 @@ from PIL import Image
 
 import inkdigit
 from inkdigit import Amount, ChequeReader, Finder, FormReader, Reader, UsageError
-from inkdigit.neural.modelfile import bundled_model
+from inkdigit.models.file import bundled_model
 
 ONE, CHEQUE = EXAMPLES / "amounts/us-point.png", EXAMPLES / "cheque.png"
 LAYOUT, SCAN = EXAMPLES / "form/layout.toml", EXAMPLES / "form/scan.png"

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkdigit import Amount, ModelError, Reader
-from inkdigit.calibration import Calibration
-from inkdigit.neural.modelfile import BUNDLED, bundled_model, load_model
+from inkdigit import Amount, ChequeReader, ModelError, Reader
+from inkdigit.models.calibration import Calibration, logistic
+from inkdigit.models.file import BUNDLED, bundled_model, load_model
+from inkdigit.pipeline import Page
 
 LINE = BUNDLED / "line.inkmodel"
 
@@ -52,16 +53,27 @@ def test_a_damaged_model_is_refused(damage, tmp_path):
         Reader(tmp_path / "model")
 
 
-def test_a_model_in_the_first_format_opens_whole(first_format_model, amount):
-    model = load_model(first_format_model)
-    assert (model.network, model.weights) == (
-        bundled_model("line").network,
-        bundled_model("line").weights,
-    )
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_in_an_earlier_format_opens_whole(version, earlier_models, amount, cheque):
+    model = load_model(earlier_models[version])
+    with zipfile.ZipFile(earlier_models[version]) as stored:
+        assert (model.network, model.weights) == (
+            stored.read("network"),
+            stored.read("weights.npz"),
+        )
+        assert model.second_weights == (stored.read("large-weights.npz") if version == 2 else b"")
     assert model.calibration == Calibration(1.5, -0.25, ((0.01, 0.9),))
-    # Its label is in stored results, and resuming compares it.
-    assert replace(model, network=b"").label == "ours@510db67f9209"
-    assert Reader(model).read(amount, Amount()).value == Decimal("1250.75")
+    # Its label is in stored results.
+    assert replace(model, network=b"", second_network=b"").label == "ours@510db67f9209"
+    reader = Reader(model)
+    sharp, blurred = reader.read_many([amount, cv2.blur(amount, (25, 9))], Amount())
+    assert (sharp.status, sharp.value, blurred.status) == ("accepted", Decimal("1250.75"), "review")
+    assert ChequeReader(reader).read(cheque).fields["amount"].value == Decimal("2480.50")
+
+
+def test_an_earlier_model_keeps_its_own_confidence(earlier_models, amount):
+    [judged] = Reader(earlier_models[2]).judge_pages([Page("", 1, amount)], Amount())
+    assert judged.reading.confidence == round(logistic(1.5 * judged.features["score"] - 0.25), 6)
 
 
 def test_only_a_doubt_goes_to_the_second_network(amount):
@@ -78,7 +90,16 @@ def test_a_newer_format_is_refused(tmp_path):
 
 @given(
     st.sampled_from(
-        ["format_version", "role", "alphabet", "preparation", "calibration", "engine", "extra"]
+        [
+            "format_version",
+            "role",
+            "outputs",
+            "alphabet",
+            "preparation",
+            "calibration",
+            "engine",
+            "extra",
+        ]
     ),
     st.sampled_from(
         [None, "x", [], 7.5, {"height": 0}, {"height": 10**9}, {"stretch": "wide"}, {"slope": 1}]
@@ -90,4 +111,4 @@ def test_nonsense_in_the_description_is_refused(tmp_path_factory, key, value):
 
 
 def test_the_bundled_models_are_small():
-    assert 1e6 < sum(path.stat().st_size for path in BUNDLED.iterdir()) < 15e6
+    assert 1e6 < sum(path.stat().st_size for path in BUNDLED.glob("*.inkmodel")) < 25e6

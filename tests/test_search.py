@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from inkdigit import Amount, Digits, Number, Reader
 from inkdigit.alphabet import LINE_ALPHABET
-from inkdigit.calibration import Calibration
-from inkdigit.fields.search import search
+from inkdigit.grammar.search import search
 from inkdigit.imaging.line import Window
-from inkdigit.recognition import Recogniser, View
+from inkdigit.models.calibration import Calibration
+from inkdigit.models.protocols import Recogniser, View
 
 
 class Fake(Recogniser):

@@ -12,7 +12,7 @@ from inkdigit import Amount, Date, Number, Reader, UsageError
 from inkdigit.alphabet import LINE_ALPHABET, TEXT_ALPHABET, in_alphabet
 from inkdigit.evaluation.labels import Label, load_examples
 from inkdigit.imaging.line import LinePreparation
-from inkdigit.neural.modelfile import bundled_model, load_model
+from inkdigit.models.file import bundled_model, load_model
 from inkdigit.training import batches, export, losses, networks, pages, samples
 from inkdigit.training.finetune import finetune
 from inkdigit.training.loop import Plan, fit
@@ -103,15 +103,12 @@ def test_parity_holds_for_the_bundled_model_and_fails_for_another():
     )
 
 
-def test_each_network_of_a_model_can_be_trained_on(first_format_model):
-    sizes = [
-        [
-            sum(p.numel() for p in network.parameters()) // 10**5
-            for network in export.line_networks(model)
-        ]
-        for model in (load_model(first_format_model), bundled_model("line"))
-    ]
-    assert sizes == [[7], [7, 18]]
+def test_each_network_of_a_model_can_be_trained_on(earlier_models):
+    models = (*map(load_model, earlier_models.values()), bundled_model("line"))
+    trainable = [export.line_networks(model) for model in models]
+    sizes = [[sum(p.numel() for p in n.parameters()) // 10**5 for n in each] for each in trainable]
+    assert sizes == [[7], [7, 18], [7, 19]]
+    assert {each[0].head.out_channels for each in trainable} == {1 + len(LINE_ALPHABET) + 7}
 
 
 def test_lines_packed_into_a_batch_give_what_each_gives_alone(amount):

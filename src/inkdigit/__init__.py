@@ -5,14 +5,14 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from inkdigit.errors import InkdigitError, ModelError, UsageError
-from inkdigit.reading import Document, Reading
+from inkdigit.records import Document, Reading
 
 if TYPE_CHECKING:
-    from inkdigit.documents.cheque import ChequeReader, read_cheque
-    from inkdigit.documents.find import Finder, find
-    from inkdigit.documents.form import FormReader, read_form
-    from inkdigit.fields import Amount, Char, Date, Digits, Number
-    from inkdigit.reader import Reader, read
+    from inkdigit.grammar import Amount, Char, Date, Digits, Number
+    from inkdigit.pipeline import Reader, read
+    from inkdigit.readers.cheques import ChequeReader, read_cheque
+    from inkdigit.readers.forms import FormReader, read_form
+    from inkdigit.readers.pages import Finder, find
 
 # ONNX Runtime reports to Microsoft unless this is set when it loads. Child processes inherit it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -41,11 +41,11 @@ __all__ = [
 
 # Imported on first use, so that `inkdigit --help` does not wait for OpenCV and ONNX Runtime.
 _HOMES = {
-    "fields": ("Amount", "Char", "Date", "Digits", "Number"),
-    "reader": ("Reader", "read"),
-    "documents.cheque": ("ChequeReader", "read_cheque"),
-    "documents.find": ("Finder", "find"),
-    "documents.form": ("FormReader", "read_form"),
+    "grammar": ("Amount", "Char", "Date", "Digits", "Number"),
+    "pipeline": ("Reader", "read"),
+    "readers.cheques": ("ChequeReader", "read_cheque"),
+    "readers.pages": ("Finder", "find"),
+    "readers.forms": ("FormReader", "read_form"),
 }
 
 

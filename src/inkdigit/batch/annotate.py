@@ -8,11 +8,11 @@ from pathlib import Path, PurePath
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from inkdigit.batch.inputs import Pages
 from inkdigit.errors import InputError
 from inkdigit.imaging.line import Grey
-from inkdigit.reading import Document, Reading, Record, value_text
+from inkdigit.records import Document, Reading, Record, value_text
 
-_Pages = Iterable[tuple[int, Grey | InputError]]
 _COLOURS = {"accepted": "#0a7a3d", "review": "#c2410c", "blank": "#475569", "error": "#b91c1c"}
 _LONGEST_SIDE, _SHORTEST_SIDE = 2400, 480
 # The font has no MICR or rupee signs.
@@ -20,12 +20,12 @@ _PRINTABLE = str.maketrans("⑆⑇⑈⑉₹€", "TAUDRE")
 
 
 def annotated(
-    read: Callable[[_Pages], Iterable[Record]], pages: _Pages, folder: Path
+    read: Callable[[Pages], Iterable[Record]], pages: Pages, folder: Path
 ) -> Iterator[Record]:
     """The records of `read(pages)`, with a picture of each page saved on the way."""
     seen: dict[int, Grey] = {}
 
-    def remembered() -> _Pages:
+    def remembered() -> Pages:
         for number, page in pages:
             if not isinstance(page, InputError):
                 seen[number] = page
@@ -36,7 +36,7 @@ def annotated(
         named = [pair for record in records for pair in _named_readings(record)]
         for number in sorted(seen.keys() & {first, *(reading.page for _, reading in named)}):
             picture = draw(seen.pop(number), [pair for pair in named if pair[1].page == number])
-            picture.save(folder / _file_name(source, number), compress_level=1)
+            picture.save(folder / f"{picture_stem(source, number)}.png", compress_level=1)
         yield from records
 
 
@@ -48,10 +48,10 @@ def _named_readings(record: Record) -> list[tuple[str, Reading]]:
     return [("", record)]
 
 
-def _file_name(source: str, page: int) -> str:
+def picture_stem(source: str, page: int) -> str:
     """Files of one name in different folders must not share a picture."""
     stem = re.sub(r"[^\w.-]", "_", PurePath(source).stem)[:80]
-    return f"{stem}-{zlib.crc32(source.encode(errors='backslashreplace')):08x}-{page}.png"
+    return f"{stem}-{zlib.crc32(source.encode(errors='backslashreplace')):08x}-{page}"
 
 
 def draw(page: Grey, readings: list[tuple[str, Reading]]) -> Image.Image:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from inkdigit.reading import Document, Reading, Record, value_text
+from inkdigit.records import Document, Reading, Record, value_text
 
 FormatName = Literal["table", "jsonl", "csv"]
 BY_SUFFIX: dict[str, FormatName] = {

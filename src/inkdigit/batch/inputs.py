@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
@@ -10,8 +10,12 @@ from typing import NamedTuple
 from inkdigit.batch import remote
 from inkdigit.batch.listing import STANDARD_INPUT, is_stream
 from inkdigit.batch.remote import is_url
-from inkdigit.documents import x9
 from inkdigit.errors import InputError
+from inkdigit.imaging import x9
+from inkdigit.imaging.line import Grey
+from inkdigit.imaging.load import each_page
+
+Pages = Iterable[tuple[int, Grey | InputError]]
 
 _PAGES_PER_UNIT = 32
 _PAGED = (".pdf", ".tif", ".tiff")
@@ -30,11 +34,18 @@ class Unit(NamedTuple):
     def anywhere(self) -> "Unit":
         return self if is_url(self.source) else self._replace(path=os.path.abspath(self.source))
 
-    def opened(self) -> str | bytes:
-        """What to decode. Raises `InputError`."""
-        if isinstance(self.content, bytes):
-            return self.content
-        return remote.fetched(self.source) if is_url(self.source) else self.path or self.source
+    def decoded(self) -> Pages:
+        if isinstance(self.content, InputError):
+            return [(self.first, self.content)]
+        if isinstance(self.content, x9.Item):
+            return [(self.first, self.content.front())]
+        source = self.path or self.source if self.content is None else self.content
+        try:
+            if self.content is None and is_url(self.source):
+                source = remote.fetched(self.source)
+        except InputError as error:
+            return [(self.first, error)]
+        return each_page(source, self.first, self.last)
 
 
 def split(

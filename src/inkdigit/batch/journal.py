@@ -11,7 +11,7 @@ from typing import NamedTuple
 from inkdigit.batch.formats import Format
 from inkdigit.batch.rows import Row, encoded
 from inkdigit.errors import UsageError
-from inkdigit.reading import Record
+from inkdigit.records import Record
 
 _LEADING_ZERO = re.compile(r",0[0-9]+(?=[,\r])")
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from inkdigit.batch import remote
-from inkdigit.documents import x9
 from inkdigit.errors import InputError
-from inkdigit.imaging import formats
+from inkdigit.imaging import formats, x9
 
 STANDARD_INPUT = "-"
 # These hold a picture that most likely stands beside them too: leftovers, and a camera's raw files.

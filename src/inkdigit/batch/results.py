@@ -14,7 +14,7 @@ from inkdigit.batch.rows import Row, encoded
 from inkdigit.batch.stored import stored_records
 from inkdigit.errors import UsageError
 from inkdigit.files import replacing
-from inkdigit.reading import Record
+from inkdigit.records import Record
 
 FORMAT_VERSION = 2
 _SECONDS_FOR_A_DYING_WRITER = 0.5

@@ -13,7 +13,7 @@ from inkdigit.batch.results import ResultsFile, records_in
 from inkdigit.batch.rows import Row
 from inkdigit.batch.stored import CutShort
 from inkdigit.errors import UsageError
-from inkdigit.reading import Record
+from inkdigit.records import Record
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from inkdigit.batch.formats import Format
-from inkdigit.reading import Document, Record
+from inkdigit.records import Document, Record
 
 
 def encoded(text: str) -> bytes:

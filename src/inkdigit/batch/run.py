@@ -92,13 +92,13 @@ class Run:
         self, files: Iterable[tuple[File, int]], flush: Callable[[], None] = lambda: None
     ) -> Iterator[Iterator[Row]]:
         """Of each file from the page given, in order."""
-        started, cheques = self.started, self.started.job.command == "cheque"
+        started, cheques = self.started, self.started.job.task.takes_cash_letters
 
         def units(count_pages: Callable[[str], int]) -> Iterator[Unit]:
             for file, first in files:
                 amounts = self.expected(file.source) if self.expected else None
                 unit = Unit(file.source, file.error, first, expected=amounts)
-                yield from split(unit, cheques, started.pages_stand_alone, count_pages)
+                yield from split(unit, cheques, started.task.pages_stand_alone, count_pages)
 
         def watched(rows: Iterable[Row]) -> Iterator[Row]:
             flushed = time.monotonic()

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from inkdigit.batch.formats import CHEQUE_DETAILS, FIELD_COLUMNS, Format, from_cell
 from inkdigit.errors import UsageError
-from inkdigit.reading import STATUSES, Alternative, Box, Character, Document, Reading, Record
+from inkdigit.records import STATUSES, Alternative, Box, Character, Document, Reading, Record
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _DIGITS = re.compile("[0-9]+")

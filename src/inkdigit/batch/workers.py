@@ -1,5 +1,6 @@
 """Shares units among workers and gives their rows back in order."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -7,6 +8,9 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from itertools import chain, islice
+from logging.handlers import QueueHandler
+from threading import get_ident
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from inkdigit.batch.formats import Format
@@ -17,6 +21,7 @@ from inkdigit.batch.rows import Row
 from inkdigit.errors import InkdigitError, InputError
 from inkdigit.imaging.load import count_pages
 
+_log = logging.getLogger(__name__)
 _PATIENCE_PER_PAGE = 5  # seconds
 _MOST_PAGES_PER_CHUNK = 512
 
@@ -24,6 +29,7 @@ _MOST_PAGES_PER_CHUNK = 512
 class _Work(NamedTuple):
     rows: list[Row]
     seconds: float
+    logged: list[logging.LogRecord]
 
 
 def rows_of(started: StartedJob, unit: Unit, form: Format) -> Iterator[Row]:
@@ -35,22 +41,46 @@ def rows_of(started: StartedJob, unit: Unit, form: Format) -> Iterator[Row]:
     except OSError:
         raise  # the output's trouble, such as a full disk, and not this input's
     except Exception as error:  # one input must never stop the rest
+        _log.exception("reading %s page %d failed", unit.source, page)
         failure = InputError(
             "internal_error", f"reading it failed: {type(error).__name__}: {error}"
         )
-        yield Row.of(started.job.failed(unit.source, page, failure), form)
+        yield Row.of(started.job.task.record.failed(unit.source, page, failure), form)
 
 
 _started = lru_cache(maxsize=2)(StartedJob)
 
 
-def _work(job: Job, form: Format, units: list[Unit]) -> _Work:
+def _work(job: Job, form: Format, units: list[Unit], level: int) -> _Work:
     started, begun = _started(job), time.monotonic()
+    with _logs_kept(level) as logged:
+        try:
+            rows = [Row.of(record, form) for record in started.all_records(units)]
+        except Exception:  # one at a time, the blame falls on the right input
+            rows = [row for unit in units for row in rows_of(started, unit, form)]
+    return _Work(rows, time.monotonic() - begun, logged)
+
+
+@contextmanager
+def _logs_kept(level: int) -> Iterator[list[logging.LogRecord]]:
+    """A worker may be on another machine, so what it logs goes back with its rows."""
+    logged: list[logging.LogRecord] = []
+    queue: Any = SimpleNamespace(put_nowait=logged.append)
+    ours, handler, thread = logging.getLogger("inkdigit"), QueueHandler(queue), get_ident()
+    handler.addFilter(lambda record: record.thread == thread)
+    ours.setLevel(level)
+    ours.addHandler(handler)
+    ours.propagate = False
     try:
-        rows = [Row.of(record, form) for record in started.all_records(units)]
-    except Exception:  # one at a time, the blame falls on the right input
-        rows = [row for unit in units for row in rows_of(started, unit, form)]
-    return _Work(rows, time.monotonic() - begun)
+        yield logged
+    finally:
+        ours.removeHandler(handler)
+
+
+def _taken(work: _Work) -> list[Row]:
+    for record in work.logged:
+        logging.getLogger(record.name).handle(record)
+    return work.rows
 
 
 def _settings(job: Job) -> dict[str, Any]:
@@ -117,7 +147,7 @@ def _shared_out(pool: Pool, job: Job, units: Iterator[Unit], form: Format) -> It
         try:
             executor = pool.executor()
             with interrupts_held():
-                return executor.submit(_work, job, form, chunk)
+                return executor.submit(_work, job, form, chunk, _log.getEffectiveLevel())
         except BrokenExecutor as error:
             failed: Future[_Work] = Future()
             failed.set_exception(error)
@@ -146,16 +176,16 @@ def _shared_out(pool: Pool, job: Job, units: Iterator[Unit], form: Format) -> It
             if isinstance(work := awaited(future, chunk), _Work):
                 pace = sum(unit.pages for unit in chunk) / max(work.seconds, 1e-6)
                 size = min(2 * size, pace * pool.seconds_per_chunk, _MOST_PAGES_PER_CHUNK)
-                yield from work.rows
+                yield from _taken(work)
                 continue
             # Any unit in flight may be to blame, so these go one at a time and alone.
             pool.reset()
             for unit in chunk:
                 if isinstance(work := awaited(submitted([unit]), [unit]), _Work):
-                    yield from work.rows
+                    yield from _taken(work)
                 else:
                     pool.reset()
-                    yield Row.of(job.failed(unit.source, unit.first, work), form)
+                    yield Row.of(job.task.record.failed(unit.source, unit.first, work), form)
             waiting = deque((chunk, submitted(chunk)) for chunk, _ in waiting)
     finally:
         pool.reset()

@@ -9,7 +9,6 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from inkdigit.alphabet import DIGITS, OTHER_WRITING, RINGGIT
-from inkdigit.calibration import Calibration
 from inkdigit.classic import preprocess, segment
 from inkdigit.classic.distances import DirectionalDistanceDistribution
 from inkdigit.classic.pairwise import PairwiseSVC
@@ -19,8 +18,9 @@ from inkdigit.classic.segment import Segment
 from inkdigit.errors import ModelError
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey, Window, scaled
-from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import Recogniser, View
+from inkdigit.models.calibration import Calibration
+from inkdigit.models.file import ModelFile
+from inkdigit.models.protocols import Recogniser, View
 
 PAIRS = tuple(a + b for a in DIGITS for b in DIGITS if a + b != "11")
 CLASSES = (*DIGITS, *PAIRS, "R", "M", ",", ".", JUNK)

@@ -6,12 +6,12 @@ import numpy as np
 import skops.io
 
 from inkdigit import classic
-from inkdigit.calibration import Calibration
 from inkdigit.classic.preprocess import binarise
 from inkdigit.errors import ModelError
 from inkdigit.imaging.line import Grey, Window
-from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import Recogniser, View
+from inkdigit.models.calibration import Calibration
+from inkdigit.models.file import ModelFile
+from inkdigit.models.protocols import Recogniser, View
 
 _OURS = (getattr(classic, name) for name in classic.__all__)
 _TRUSTED = [f"{kind.__module__}.{kind.__name__}" for kind in _OURS if isinstance(kind, type)] + [

@@ -1,5 +1,6 @@
 """The command. The only code that prints or exits; heavy imports wait until they are needed."""
 
+import logging
 import os
 import sys
 from typing import Annotated
@@ -40,8 +41,12 @@ def _options(
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Log the evidence for each reading.")
+    ] = False,
 ) -> None:
-    pass
+    logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
+    logging.getLogger("inkdigit").setLevel(logging.DEBUG if verbose else logging.WARNING)
 
 
 def main() -> None:

@@ -4,19 +4,20 @@ import json
 import os
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import typer
 
 from inkdigit.cli import options as o
 from inkdigit.cli.console import progress_bar, say
-from inkdigit.cli.reading import field_from
 from inkdigit.errors import UsageError, needing_extra
 from inkdigit.files import replacing
 
 if TYPE_CHECKING:
+    from inkdigit.evaluation.labels import LabelKind
     from inkdigit.evaluation.scoring import Trial
-    from inkdigit.reader import Reader
+    from inkdigit.grammar import Field
+    from inkdigit.pipeline import Reader
 
 
 def _check_writable(path: Path, overwrite: bool) -> None:
@@ -28,21 +29,32 @@ def _check_writable(path: Path, overwrite: bool) -> None:
         raise UsageError(f"{path} exists: add --overwrite to replace it")
 
 
-def _trials(given: dict[str, Any]) -> tuple["Reader", list["Trial"]]:
-    from inkdigit.batch.pools import tune_process
-    from inkdigit.evaluation.trials import trials_of
-    from inkdigit.reader import Reader
+class _Labelled(NamedTuple):
+    data: Path
+    labels: "LabelKind | None"
+    cheques: bool | None
+    pages: bool
+    layout: Path | None
 
-    tune_process()
-    reader, trials = Reader(given["model"], given["max_error"]), []
-    count, each = trials_of(
-        given["data"], reader, field_from(given), given["labels"], given["cheques"]
-    )
-    with progress_bar("Reading") as update:
-        for trial in each:
-            trials.append(trial)
-            update(len(trials) / count, f"{len(trials)} of {count}")
-    return reader, trials
+    def trials(self, reader: "Reader", field: "Field") -> list["Trial"]:
+        from inkdigit.batch.pools import tune_process
+        from inkdigit.evaluation import trials
+
+        tune_process()
+        if (self.cheques is not None) + self.pages + (self.layout is not None) > 1:
+            raise UsageError("give only one of --cheques, --fields, --pages and --layout")
+        if self.layout is not None:
+            count, each = trials.trials_of_forms(self.data, reader, self.layout, self.labels)
+        elif self.pages:
+            count, each = trials.trials_of_pages(self.data, reader, field, self.labels)
+        else:
+            count, each = trials.trials_of(self.data, reader, field, self.labels, self.cheques)
+        done = []
+        with progress_bar("Reading") as update:
+            for trial in each:
+                done.append(trial)
+                update(min(1, len(done) / count), f"{len(done)} of {count}")
+        return done
 
 
 def evaluate(
@@ -52,6 +64,8 @@ def evaluate(
     ],
     labels: o.Labels = None,
     cheques: o.Cheques = None,
+    pages: o.Pages = False,
+    layout: o.Forms = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write plots and the mistakes here.")
     ] = None,
@@ -69,14 +83,16 @@ def evaluate(
     model: o.Models = None,
 ) -> None:
     """Measure a model on labelled data."""
-    given = dict(locals())
     from inkdigit.evaluation import metrics
     from inkdigit.evaluation.report import page
     from inkdigit.evaluation.trials import pictures_of
+    from inkdigit.pipeline import Reader
 
     if report is not None:
         _check_writable(report, overwrite=report.suffix.lower() in (".html", ".htm"))
-    reader, trials = _trials(given)
+    grammar = o.grammar_of(field, locale, length, decimals, range, check, alphabet)
+    reader = Reader(model, max_error)
+    trials = _Labelled(data, labels, cheques, pages, layout).trials(reader, grammar)
     figures = metrics.measure(trials)
     if format == "table":
         print("\n".join(f"{name:<25}{value}" for name, value in figures.lines()))
@@ -86,7 +102,7 @@ def evaluate(
         with replacing(report) as partial:
             html = page(
                 str(data),
-                reader.recogniser_for(field_from(given)).name,
+                reader.recogniser_for(grammar).name,
                 trials,
                 figures,
                 pictures_of,
@@ -100,6 +116,8 @@ def calibrate(
     out: o.NewModel,
     labels: o.Labels = None,
     cheques: o.Cheques = None,
+    pages: o.Pages = False,
+    layout: o.Forms = None,
     field: o.Kind = "number",
     locale: o.Locale = None,
     length: o.Length = None,
@@ -112,21 +130,21 @@ def calibrate(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Fit confidence and thresholds to labelled data that the model was not trained on."""
-    given = dict(locals())
-    from inkdigit.evaluation.calibrate import DOUBT, calibrated
-    from inkdigit.reader import role_for
+    from inkdigit.evaluation.calibrate import DOUBT, calibrated, passing
+    from inkdigit.pipeline import Reader, role_for
 
     _check_writable(out, overwrite)
-    reader, trials = _trials(given)
-    start = reader.model(role_for(field_from(given)))
+    grammar = o.grammar_of(field, locale, length, decimals, range, check, alphabet)
+    reader = Reader(model, max_error)
+    trials = _Labelled(data, labels, cheques, pages, layout).trials(reader, grammar)
+    start = reader.model(role_for(grammar))
     fitted = calibrated(trials, start.calibration, max_error)
     provenance = start.provenance | {"calibrated_on": len(trials)}
     replace(start, name=out.stem, calibration=fitted, provenance=provenance).save(out)
     print("max error  threshold  skip review")
     for rate, _ in fitted.thresholds or ():
-        level = fitted.threshold(rate)
-        passing = sum(t.eligible and round(fitted.confidence(t.score), 6) >= level for t in trials)
-        print(f"{rate * 100:>8g}%  {level:>9.4f}  {passing / len(trials):>11.1%}")
+        level, share = fitted.threshold(rate), len(passing(trials, fitted, rate)) / len(trials)
+        print(f"{rate * 100:>8g}%  {level:>9.4f}  {share:>11.1%}")
     say(
         f"Wrote {out}. Each bound holds with {1 - DOUBT:.0%} confidence "
         f"on writing like these {len(trials)} samples."
@@ -151,13 +169,13 @@ def train(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Teach the reader your own writing. If interrupted, run it again to go on."""
-    grammar = field_from(locals())
+    grammar = o.grammar_of(field, locale, length, decimals, range, check)
     if field == "char":
         raise UsageError("only the line reader can be trained, and a char field does not use it")
     with needing_extra("train", "training"):
         from inkdigit.training.finetune import finetune
     from inkdigit.evaluation.labels import load_examples
-    from inkdigit.neural.modelfile import bundled_model, load_model
+    from inkdigit.models.file import bundled_model, load_model
 
     _check_writable(out, overwrite)
     start, examples = (

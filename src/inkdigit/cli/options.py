@@ -1,9 +1,12 @@
 """The options that commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from inkdigit.grammar import Field
 
 
 def _field(help: str, **more: Any) -> Any:
@@ -57,6 +60,10 @@ Annotate = Annotated[
     Path | None, _output(help="Save pictures with the readings drawn on here.", metavar="DIR")
 ]
 
+SaveViews = Annotated[
+    Path | None, _output(help="Save what each network was shown here.", metavar="DIR")
+]
+
 Labels = Annotated[
     Literal["text", "digits", "value"] | None,
     typer.Option(
@@ -72,4 +79,27 @@ Cheques = Annotated[
         show_default="by looking at them",
     ),
 ]
+Pages = Annotated[
+    bool,
+    typer.Option("--pages", help="The images are pages, with a row for each of their numbers."),
+]
+Forms = Annotated[
+    Path | None,
+    typer.Option("--layout", help="The images are forms, with a column for each labelled field."),
+]
 NewModel = Annotated[Path, typer.Option("--out", metavar="MODEL", help="The model file to write.")]
+
+
+def grammar_of(
+    kind: str,
+    locale: str | None,
+    length: str | None,
+    decimals: int | None,
+    range: str | None,
+    check: str | None,
+    alphabet: str | None = None,
+) -> "Field":
+    from inkdigit.grammar import make_field
+
+    limits = {"length": length, "decimals": decimals, "range": range, "check": check}
+    return make_field(kind, locale=locale, alphabet=alphabet, **limits)

@@ -1,36 +1,15 @@
 """The commands that read: `read`, `find`, `cheque` and `form`."""
 
-import os
-import sys
-import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from inkdigit.cli import options as o
-from inkdigit.cli.console import progress_bar, say
-from inkdigit.errors import InkdigitError, UsageError
-from inkdigit.reading import STATUSES
-
-if TYPE_CHECKING:
-    from inkdigit.batch.formats import FormatName
-    from inkdigit.batch.jobs import Command
-    from inkdigit.batch.listing import Listing
-    from inkdigit.batch.rows import Tally
-    from inkdigit.fields import Field
-
-_CLOSED_PIPE = 141
+from inkdigit.cli.running import Output, carry_out
 
 
-def field_from(given: dict[str, Any], kind: str = "number") -> "Field":
-    from inkdigit.fields import make_field
-
-    names = ("locale", "length", "decimals", "range", "check", "alphabet")
-    return make_field(given.get("field", kind), **{name: given.get(name) for name in names})
-
-
-def _fields_command(command: "Command", summary: str) -> Any:
+def _fields_command(name: str, summary: str, finding: bool) -> Any:
     def run(
         paths: o.Paths,
         field: o.Kind = "number",
@@ -50,16 +29,25 @@ def _fields_command(command: "Command", summary: str) -> Any:
         resume: o.Resume = False,
         overwrite: o.Overwrite = False,
         annotate: o.Annotate = None,
+        save_views: o.SaveViews = None,
     ) -> None:
-        _run(command, locals())
+        from inkdigit.batch.jobs import Job
+        from inkdigit.batch.tasks import FindNumbers, ReadFields
 
-    run.__name__, run.__doc__ = command, summary
+        grammar = o.grammar_of(field, locale, length, decimals, range, check, alphabet)
+        task = (FindNumbers if finding else ReadFields)(field=grammar)
+        job = Job(task, tuple(model or ()), max_error, any_angle, annotate, save_views)
+        carry_out(job, paths, Output(format, out, resume, overwrite), cluster or workers)
+
+    run.__name__, run.__doc__ = name, summary
     return run
 
 
-read = _fields_command("read", "Read images that each hold one field.")
+read = _fields_command("read", "Read images that each hold one field.", finding=False)
 find = _fields_command(
-    "find", "Find and read every number in photos or pages. The field options filter them."
+    "find",
+    "Find and read every number in photos or pages. --length and --check pick among them.",
+    finding=True,
 )
 
 
@@ -89,12 +77,28 @@ def cheque(
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
     annotate: o.Annotate = None,
+    save_views: o.SaveViews = None,
 ) -> None:
     """Read whole cheques and X9 cash letters: the amount in figures, the date and the MICR line.
 
     The amount in words, which prevails in law, is not read.
     """
-    _run("cheque", locals())
+    from inkdigit.batch.jobs import Job
+    from inkdigit.batch.tasks import ReadCheques
+    from inkdigit.evaluation.labels import ExpectedAmounts
+    from inkdigit.grammar import Amount
+    from inkdigit.readers.cheques import parsed_amount
+
+    amount = Amount(locale=locale, decimals=decimals, range=range)
+    task = ReadCheques(
+        field=amount,
+        layout=layout,
+        review_above=parsed_amount(review_above, amount),
+        required=tuple(name.strip() for names in require or () for name in names.split(",")),
+    )
+    job = Job(task, tuple(model or ()), max_error, False, annotate, save_views)
+    amounts = None if expected is None else ExpectedAmounts(expected, amount)
+    carry_out(job, paths, Output(format, out, resume, overwrite), cluster or workers, amounts)
 
 
 def form(
@@ -111,121 +115,11 @@ def form(
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
     annotate: o.Annotate = None,
+    save_views: o.SaveViews = None,
 ) -> None:
     """Read the named fields of filled-in forms."""
-    _run("form", locals())
+    from inkdigit.batch.jobs import Job
+    from inkdigit.batch.tasks import ReadForms
 
-
-def _format_name(given: dict[str, Any]) -> "FormatName":
-    from inkdigit.batch.formats import BY_SUFFIX
-
-    out = given["out"]
-    name = given["format"] or ("table" if out is None else BY_SUFFIX.get(out.suffix.lower()))
-    if name is None:
-        raise UsageError(
-            f"cannot tell the format of {out}: end it in .jsonl, .csv or .txt, or add --format"
-        )
-    if given["resume"] and (out is None or name == "table" or given["overwrite"]):
-        raise UsageError("--resume needs --out with a .jsonl or .csv file, and no --overwrite")
-    return name
-
-
-def _run(command: "Command", given: dict[str, Any]) -> None:
-    from inkdigit.batch import formats, jobs, listing, pools, results, run
-
-    pools.tune_process()
-    field, name = (
-        field_from(given, "amount" if command == "cheque" else "number"),
-        _format_name(given),
-    )
-    limit, expected = _cheque_checks(given, field)
-    required = tuple(
-        name.strip() for names in given.get("require") or () for name in names.split(",")
-    )
-    models, out, paths = tuple(given["model"] or ()), given["out"], given["paths"]
-    job = jobs.Job(
-        command,
-        field,
-        models,
-        given["max_error"],
-        given.get("layout"),
-        limit,
-        required,
-        given["annotate"],
-        given.get("any_angle", False),
-    )
-    started = jobs.StartedJob(job)
-    own = [*(results.own_files(out) if out else ()), *filter(None, [job.annotate])]
-    files = listing.Listing(
-        paths, command == "cheque", frozenset(map(os.path.realpath, own)), bool(out)
-    )
-    if not (count := sum(1 for _ in files)) and not (given["resume"] and out.is_file()):
-        raise UsageError(f"no images in {', '.join(paths)}.{_passed_over(files)}")
-    form = formats.Format(
-        name, tuple(started.fields), formats.CHEQUE_DETAILS if command == "cheque" else ()
-    )
-    if started.reader.threshold(field) > 1:
-        say(
-            f"This model's calibration cannot vouch for an error rate of {job.max_error}, "
-            "so all goes to review."
-        )
-    if job.annotate and given["cluster"]:
-        raise UsageError("--annotate would leave its pictures on the cluster's machines")
-    if job.annotate:
-        job.annotate.mkdir(parents=True, exist_ok=True)
-    try:
-        with progress_bar("Reading", out is not None or not sys.stdout.isatty()) as update:
-            begun = time.monotonic()
-
-            def progress(taken: int, made: int) -> None:
-                rate = made / (time.monotonic() - begun)
-                update(taken / max(1, count), f"{made} records, {rate:.0f} a second")
-
-            workers = given["cluster"] or given["workers"] or pools.usable_cores()
-            reading = run.Run(started, form, workers, progress, expected)
-            if out is None:
-                reading.to_stream(files, sys.stdout.buffer)
-            else:
-                settings = started.settings() | {"expected": expected and expected.digest}
-                file = results.ResultsFile(out, form, settings)
-                reading.to_file(files, file, given["resume"], given["overwrite"])
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(_CLOSED_PIPE) from None
-    except OSError as error:
-        hint = "; mend that and run again with --resume" if out else ""
-        raise InkdigitError(f"stopped: {error}{hint}") from error
-    _summarise(reading.tally, command, files)
-
-
-def _cheque_checks(given: dict[str, Any], field: "Field") -> tuple[Any, Any]:
-    limit, expected = given.get("review_above"), given.get("expected")
-    if limit is None and expected is None:
-        return None, None
-    from inkdigit.documents.cheque import parsed_amount
-    from inkdigit.evaluation.labels import ExpectedAmounts
-    from inkdigit.fields import Amount
-
-    assert isinstance(field, Amount)
-    return parsed_amount(limit, field), expected and ExpectedAmounts(expected, field)
-
-
-def _passed_over(files: "Listing") -> str:
-    from inkdigit.batch.formats import printable
-
-    count, names = files.passed_over, ", ".join(map(printable, files.some_passed_over))
-    more = ", ..." if count > len(files.some_passed_over) else "."
-    return f" Passed over {count} file{'s' * (count > 1)}: {names}{more}" if count else ""
-
-
-def _summarise(tally: "Tally", command: "Command", files: "Listing") -> None:
-    total = tally.statuses.total()
-    counts = ", ".join(
-        f"{tally.statuses[status]} {status}" for status in STATUSES if tally.statuses[status]
-    )
-    summary = f"{total} record{'' if total == 1 else 's'}: {counts or 'none'}."
-    if command == "cheque":
-        summary += f" Accepted amounts total {tally.accepted_total:.2f}."
-    say(summary + _passed_over(files))
-    if tally.statuses["error"]:
-        raise typer.Exit(1)
+    job = Job(ReadForms(layout=layout), tuple(model or ()), max_error, False, annotate, save_views)
+    carry_out(job, paths, Output(format, out, resume, overwrite), cluster or workers)

@@ -38,7 +38,7 @@ def serve(
         from inkdigit.web.app import create_app
         from inkdigit.web.intake import MOST_CONNECTIONS, ImpatientProtocol
     from inkdigit.batch.pools import tune_process
-    from inkdigit.reader import Reader
+    from inkdigit.pipeline import Reader
     from inkdigit.web.guard import is_loopback
     from inkdigit.web.review import Review
 

@@ -7,29 +7,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.calibration import Calibration, log_odds
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.binomial import fewest_trials
 from inkdigit.evaluation.scoring import Trial
+from inkdigit.models.calibration import Calibration
 
 DOUBT = 0.05  # the probability, over samples, that a bound does not hold
 RATES = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2)
-_PULL = 2.0  # towards the earlier calibration, which is what keeps a small sample sane
+# Pulls towards the earlier calibration, which are what keeps a small sample sane. That on each
+# further feature is strong, so that a bound found on the same sample is not flattered.
+_INTERCEPT_PULL, _SLOPE_PULL, _FEATURE_PULL = 2.0, 8.0, 200.0
 
 
-def fitted_confidence(trials: Sequence[Trial], earlier: Calibration) -> Calibration:
-    """Logistic regression on the score's log odds (Platt, 1999), with no thresholds."""
-    usable = [t for t in trials if t.eligible]
-    inputs = np.array([(log_odds(t.score), 1.0) for t in usable]).reshape(-1, 2)
-    right = np.array([t.right for t in usable], float)
-    start = weights = np.array([earlier.slope, earlier.intercept])
-    pull = np.diag([4 * _PULL, _PULL])
+def usable(trials: Sequence[Trial]) -> list[Trial]:
+    """Those whose fate the calibration decides."""
+    return [trial for trial in trials if trial.eligible and trial.features]
+
+
+def fitted_confidence(
+    trials: Sequence[Trial], earlier: Calibration, pull: float = _FEATURE_PULL
+) -> Calibration:
+    """Logistic regression on the evidence (after Platt, 1999), with no thresholds."""
+    trials = usable(trials)
+    names = sorted({*earlier.weights, *(name for t in trials for name in t.features)} - {"score"})
+    inputs = np.array(
+        [(1, t.features["score"], *(t.features.get(name, 0) for name in names)) for t in trials],
+        float,
+    ).reshape(-1, 2 + len(names))
+    right = np.array([t.right for t in trials], float)
+    start = np.array(
+        [earlier.intercept, earlier.slope, *(earlier.weights.get(n, 0) for n in names)]
+    )
+    pulls, weights = np.diag([_INTERCEPT_PULL, _SLOPE_PULL, *[pull] * len(names)]), start
     for _ in range(100):
         p = 1 / (1 + np.exp(-np.clip(inputs @ weights, -40, 40)))
-        gradient = inputs.T @ (p - right) + pull @ (weights - start)
-        step = np.linalg.solve((inputs.T * (p * (1 - p))) @ inputs + pull, gradient)
+        gradient = inputs.T @ (p - right) + pulls @ (weights - start)
+        step = np.linalg.solve((inputs.T * (p * (1 - p))) @ inputs + pulls, gradient)
         weights = weights - step / max(1, 3 * np.abs(step).max())
-    return Calibration(max(0.05, float(weights[0])), float(weights[1]))
+        if np.abs(step).max() < 1e-7:
+            break
+    intercept, slope, *others = np.round(weights, 6).tolist()
+    return replace(
+        earlier,
+        slope=max(0.05, slope),
+        intercept=intercept,
+        thresholds=None,
+        weights=dict(zip(names, others, strict=True)),
+    )
+
+
+def passing(trials: Sequence[Trial], calibration: Calibration, max_error: float) -> list[Trial]:
+    """Those that would skip review."""
+    level = calibration.threshold(max_error)
+    return [trial for trial in usable(trials) if calibration.confidence(trial.features) >= level]
 
 
 def bounded_threshold(confidence: NDArray[Any], wrong: NDArray[Any], rate: float) -> float | None:
@@ -61,16 +91,16 @@ def calibrated(trials: Sequence[Trial], earlier: Calibration, max_error: float) 
     """Raises unless the sample can vouch for `max_error`."""
     if not max_error > 0:
         raise UsageError("no sample can vouch for an error rate of 0")
-    fitted, usable = fitted_confidence(trials, earlier), [t for t in trials if t.eligible]
+    fitted, open_to_it = fitted_confidence(trials, earlier), usable(trials)
     needed = fewest_trials(0, max_error, DOUBT)
-    if len(usable) < needed:
+    if len(open_to_it) < needed:
         raise UsageError(
             f"the sample is too small: a bound of {max_error * 100:g}% needs at least "
-            f"{needed} accepted samples, and only {len(usable)} of these {len(trials)} "
+            f"{needed} accepted samples, and only {len(open_to_it)} of these {len(trials)} "
             "could be accepted"
         )
-    confidence = np.array([round(fitted.confidence(t.score), 6) for t in usable])
-    wrong = np.array([not t.right for t in usable])
+    confidence = np.array([fitted.confidence(t.features) for t in open_to_it])
+    wrong = np.array([not t.right for t in open_to_it])
     levels = {
         rate: bounded_threshold(confidence, wrong, rate) for rate in sorted({*RATES, max_error})
     }

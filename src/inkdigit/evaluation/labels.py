@@ -13,9 +13,9 @@ from typing import Literal
 from inkdigit.alphabet import digits_of
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.table import Table, read_table, refuse
-from inkdigit.fields import Amount, Field
-from inkdigit.fields.numeric import NumericField
-from inkdigit.reading import Value
+from inkdigit.grammar import Amount, Field
+from inkdigit.grammar.numeric import NumericField
+from inkdigit.records import Value
 
 LabelKind = Literal["text", "digits", "value"]
 _PLAIN_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -39,13 +39,36 @@ class Example:
 
 
 def load_examples(
-    data: Path, field: Field, kind: LabelKind | None = None, prefer_value: bool = False
+    data: Path,
+    field: Field,
+    kind: LabelKind | None = None,
+    prefer_value: bool = False,
+    several_a_page: bool = False,
 ) -> list[Example]:
     """From a folder with labels.csv, or the CSV itself. Raises with every faulty line."""
     table = _table(data)
     by_value = kind == "value" or (kind is None and prefer_value)
     column = _column(table, ("value", "text") if by_value else ("text", "value"))
     kind = kind or ("value" if column == "value" else "text")
+    return _examples(table, column, kind, field, several_a_page)
+
+
+def load_columns(
+    data: Path, fields: Mapping[str, Field], kind: LabelKind
+) -> dict[str, list[Example]]:
+    """For each of a form's fields that has a column of its name."""
+    table = _table(data)
+    _column(table, tuple(name.lower() for name in fields))
+    return {
+        name: _examples(table, name.lower(), kind, field)
+        for name, field in fields.items()
+        if name.lower() in table.columns
+    }
+
+
+def _examples(
+    table: Table, column: str, kind: LabelKind, field: Field, several_a_page: bool = False
+) -> list[Example]:
     examples, problems = [], []
     lines: dict[tuple[str, int], int] = {}
     for line, row in table.rows:
@@ -53,7 +76,8 @@ def load_examples(
             path, page = _place(table, row)
             if not os.path.isfile(path):
                 raise UsageError(f"no such file: {row['file']}")
-            if (first := lines.setdefault((os.path.realpath(path), page), line)) != line:
+            first = lines.setdefault((os.path.realpath(path), page), line)
+            if first != line and not several_a_page:
                 raise UsageError(f"{row['file']} is a duplicate: it is on line {first} too")
             if column not in row:
                 raise UsageError(f"no {column} cell; for an empty field, leave the cell empty")

@@ -12,7 +12,7 @@ from inkdigit.evaluation import metrics
 from inkdigit.evaluation.scoring import Trial
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey, scaled
-from inkdigit.reading import Reading, value_text
+from inkdigit.records import Reading, value_text
 
 MOST_MISTAKES = 300
 STYLE = """

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
 from inkdigit.alphabet import CURRENCY_SIGNS, GAP, RAISED, as_spelling, digits_of
 from inkdigit.evaluation.labels import Label
-from inkdigit.fields.limits import digits_written
-from inkdigit.reading import Reading, value_text
+from inkdigit.grammar.limits import digits_written
+from inkdigit.models.calibration import Features
+from inkdigit.records import Reading, value_text
 
 COSTLY = ("lost_separator", "lost_sign", "tenfold")
 _UNTYPED = str.maketrans("", "", CURRENCY_SIGNS + GAP + "*#")
@@ -30,7 +31,7 @@ def _plain(value: object) -> str:
 class Trial:
     label: Label
     reading: Reading
-    score: float = 0.0  # the confidence before calibration
+    features: Features = field(default_factory=dict)  # what its confidence was worked out from
 
     @property
     def compared(self) -> tuple[str, str]:

@@ -1,19 +1,31 @@
 """Reads labelled data: fields, whole cheques, or a cash letter."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import tee, zip_longest
 from pathlib import Path
 
-from inkdigit.documents import x9
-from inkdigit.documents.cheque import ChequeReader
-from inkdigit.documents.sheet import find_sheet
 from inkdigit.errors import InputError, UsageError
-from inkdigit.evaluation.labels import Example, Label, LabelKind, first_files, load_examples
+from inkdigit.evaluation.labels import (
+    Example,
+    Label,
+    LabelKind,
+    first_files,
+    load_columns,
+    load_examples,
+)
 from inkdigit.evaluation.scoring import Trial
-from inkdigit.fields import Amount, Field, Number
+from inkdigit.grammar import Amount, Field, Number
+from inkdigit.imaging import x9
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import load_page
-from inkdigit.reader import Reader
-from inkdigit.reading import Document, Reading
+from inkdigit.locate.sheet import find_sheet
+from inkdigit.pipeline import Judged, Page, Reader, role_for
+from inkdigit.readers.cheques import ChequeReader
+from inkdigit.readers.forms import FormReader
+from inkdigit.readers.pages import Finder
+from inkdigit.records import Document, Reading
 
 _SMALLEST_CHEQUE = 200  # pixels high
 
@@ -33,6 +45,26 @@ def trials_of(
     if cheques:
         return len(examples), cheque_trials(_cheque_reader(reader, amount), examples)
     return len(examples), field_trials(reader, field, examples)
+
+
+def trials_of_pages(
+    data: Path, reader: Reader, field: Field, kind: LabelKind | None
+) -> tuple[int, Iterator[Trial]]:
+    examples = load_examples(data, field, kind, several_a_page=True)
+    return len(examples), page_trials(Finder(reader, field), examples)
+
+
+def trials_of_forms(
+    data: Path, reader: Reader, layout: Path, kind: LabelKind | None
+) -> tuple[int, Iterator[Trial]]:
+    forms = FormReader(layout, reader)
+    fields = {
+        place.name: place.field
+        for place in forms.layout.places
+        if place.field and role_for(place.field) == "line"
+    }
+    examples = load_columns(data, fields, kind or "value")
+    return sum(map(len, examples.values())), form_trials(forms, examples)
 
 
 def _cheque_reader(reader: Reader, field: Field) -> ChequeReader:
@@ -70,21 +102,68 @@ def image_of(example: Example) -> Grey:
 
 
 def field_trials(reader: Reader, field: Field, examples: Iterable[Example]) -> Iterator[Trial]:
+    ours, theirs = tee(examples)
+    pages = (Page(str(each.path), each.page, image_of(each)) for each in theirs)
+    for example, judged in zip(ours, reader.judge_pages(pages, field), strict=True):
+        yield Trial(example.label, *judged)
+
+
+def page_trials(finder: Finder, examples: Iterable[Example]) -> Iterator[Trial]:
+    """Each page's labels must be all its numbers: a reading that matches none of them is wrong."""
+    pages = defaultdict(list)
     for example in examples:
-        yield Trial(
-            example.label, *reader.scored(image_of(example), field, str(example.path), example.page)
+        pages[example.path, example.page].append(example)
+    for (path, number), on_it in pages.items():
+        found = finder.judge_page(image_of(on_it[0]), str(path), number)
+        yield from matched([each.label for each in on_it if each.label.text], found, on_it[0].label)
+
+
+def matched(labels: list[Label], found: list[Judged], like: Label) -> Iterator[Trial]:
+    """A reading for each label, and then those that are left over."""
+    unmatched, missed = list(found), []
+    for label in labels:
+        right = next((each for each in unmatched if Trial(label, each.reading).right), None)
+        if right is None:
+            missed.append(label)
+        else:
+            unmatched.remove(right)
+            yield Trial(label, *right)
+    unfound = Judged(
+        replace(
+            found[0].reading,
+            status="review",
+            text="",
+            value=None,
+            confidence=0,
+            reasons=("not_found",),
+            box=None,
         )
+    )
+    for label, judged in zip_longest(missed, unmatched):
+        yield Trial(label or Label(like.kind, ""), *(judged or unfound))
 
 
-def _amount_trial(label: Label, document: Document, score: float) -> Trial:
+def form_trials(forms: FormReader, examples: Mapping[str, list[Example]]) -> Iterator[Trial]:
+    """`examples` are by field. Each row is one page, and labels the fields that are on it."""
+    for row in zip(*examples.values(), strict=True):
+        try:
+            _, fields = forms.judge_page(image_of(row[0]), str(row[0].path), row[0].page)
+        except InputError as error:
+            raise UsageError(f"line {row[0].line}: {row[0].path}: {error}") from error
+        for name, example in zip(examples, row, strict=True):
+            if name in fields:
+                yield Trial(example.label, *fields[name])
+
+
+def _amount_trial(label: Label, document: Document, amount: Judged | None) -> Trial:
     unread = Reading(document.source, document.page, document.status, reasons=document.reasons)
-    return Trial(label, document.fields.get("amount", unread), score)
+    return Trial(label, *(amount or Judged(unread)))
 
 
 def cheque_trials(cheques: ChequeReader, examples: Iterable[Example]) -> Iterator[Trial]:
     for example in examples:
         yield _amount_trial(
-            example.label, *cheques.scored(image_of(example), str(example.path), example.page)
+            example.label, *cheques.judged(image_of(example), str(example.path), example.page)
         )
 
 
@@ -93,5 +172,5 @@ def cash_letter_trials(cheques: ChequeReader, path: Path) -> Iterator[Trial]:
     for item in x9.items(path):
         if item.fatal:
             raise UsageError(f"{path}: {item.front()}")
-        scored = cheques.scored(item.front(), str(path), item.number, may_be_back=False)
+        scored = cheques.judged(item.front(), str(path), item.number, may_be_back=False)
         yield _amount_trial(Label("value", str(item.amount), item.amount), *scored)

@@ -62,12 +62,15 @@ def _is_colourless(image: Image.Image) -> bool:
 
 
 def _is_clearer_in_green(sample: Grey, edges: Grey) -> bool:
-    """On a display with a coloured light, red and blue hold mostly glare and noise."""
+    """On a display lit from behind in colour, red and blue hold mostly glare and noise."""
     levels = cv2.mean(sample)[:3]
     if max(levels) - min(levels) < _TINT:
         return False
     red, green, blue, _ = cv2.mean(edges)
-    return green > 0.5 * red + 0.2 * blue
+    # Where the digits themselves are the red light, green shows only their unlit neighbours.
+    grey = brightness(sample)
+    glowing = levels[0] == max(levels) and grey.mean() > np.median(grey)
+    return green > 0.5 * red + 0.2 * blue and not glowing
 
 
 def _hidden_regions(uncancelled: Grey, seen: Grey) -> list[list[int]]:
@@ -78,11 +81,14 @@ def _hidden_regions(uncancelled: Grey, seen: Grey) -> list[list[int]]:
         return []
     near = cv2.dilate(hidden, np.ones((_PAPER_SAMPLES, _PAPER_SAMPLES), np.uint8))
     boxes = cv2.connectedComponentsWithStats(near)[2][1:, :4].tolist()
-    return [
-        [x, y, width, height]
-        for x, y, width, height in boxes
-        if cv2.countNonZero(hidden[y : y + height, x : x + width]) >= _FEWEST_EDGE_SAMPLES
-    ]
+
+    def is_mostly_hidden(x: int, y: int, width: int, height: int) -> bool:
+        """Writing that brightness shows well enough has coloured fringes too."""
+        box = np.s_[y : y + height, x : x + width]
+        shown = np.count_nonzero(seen[box] > _CLEAR_EDGE)
+        return cv2.countNonZero(hidden[box]) >= max(_FEWEST_EDGE_SAMPLES, 0.3 * shown)
+
+    return [box for box in boxes if is_mostly_hidden(*box)]
 
 
 def _draw_hidden(colour: Grey, paper: Grey, grey: Grey) -> None:

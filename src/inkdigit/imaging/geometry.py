@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkdigit.imaging.line import Grey
-from inkdigit.reading import Box
+from inkdigit.records import Box
 
 Matrix = NDArray[Any]
 
@@ -55,14 +55,16 @@ class Strip(NamedTuple):
         centre = self.point(x - self.length / 2, y - self.height / 2)
         return Strip(*centre, length, height, self.angle + angle)
 
-    def overlaps(self, other: "Strip") -> bool:
-        """Whether they share over a third of the smaller one."""
+    def overlaps(self, other: "Strip", enough: float = math.inf) -> bool:
+        """Whether they share over a third of the smaller one, or an area that is `enough`."""
         reach = self.length + other.length + self.height + other.height
         if abs(self.x - other.x) + abs(self.y - other.y) > reach:
             return False
         ours, theirs = (np.array(strip.corners(), np.float32) for strip in (self, other))
         shared = cv2.intersectConvexConvex(ours, theirs)[0]
-        return shared > 0.35 * min(self.length * self.height, other.length * other.height)
+        return shared > min(
+            0.35 * self.length * self.height, 0.35 * other.length * other.height, enough
+        )
 
     def box(self, shape: tuple[int, ...]) -> Box:
         """The upright box around it, within an image of this shape."""

@@ -24,11 +24,11 @@ from inkdigit.classic.amounts import (
     segment_features,
 )
 from inkdigit.classic.segment import Segment
-from inkdigit.documents.cheque import ChequeReader
 from inkdigit.evaluation.metrics import edits
-from inkdigit.fields import Amount, Digits
+from inkdigit.grammar import Amount, Digits
 from inkdigit.imaging.line import Grey, scaled
-from inkdigit.reader import Reader, default_reader
+from inkdigit.pipeline import Reader, default_reader
+from inkdigit.readers.cheques import ChequeReader
 from inkdigit.studies.datasets import Labelled, MissingData
 from inkdigit.studies.segments import Scribe
 from inkdigit.studies.study import SEED, Study

@@ -13,9 +13,9 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 from inkdigit import classic
-from inkdigit.fields import Char
+from inkdigit.grammar import Char
 from inkdigit.imaging.line import Grey
-from inkdigit.reader import default_reader
+from inkdigit.pipeline import default_reader
 from inkdigit.studies.study import SEED, Study
 
 _FEATURES = {

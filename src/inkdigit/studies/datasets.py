@@ -13,7 +13,7 @@ import numpy as np
 import pooch
 
 from inkdigit.errors import InkdigitError
-from inkdigit.fields.character import CHARACTERS
+from inkdigit.grammar.character import CHARACTERS
 from inkdigit.imaging.idx import read_idx
 from inkdigit.imaging.line import Grey, resized
 from inkdigit.imaging.load import load_page

@@ -15,7 +15,7 @@ from inkdigit.alphabet import digits_of
 from inkdigit.classic import Normaliser, segment
 from inkdigit.evaluation.metrics import edits
 from inkdigit.imaging.line import Grey
-from inkdigit.reader import default_reader
+from inkdigit.pipeline import default_reader
 from inkdigit.studies.datasets import MissingData
 from inkdigit.studies.study import SEED, Study
 

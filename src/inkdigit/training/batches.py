@@ -9,7 +9,7 @@ from torch import Tensor
 
 from inkdigit.alphabet import in_alphabet
 from inkdigit.imaging.line import PAPER
-from inkdigit.neural.layout import FRAME_WIDTH
+from inkdigit.models.outputs import FRAME_WIDTH
 from inkdigit.training.samples import Sample
 
 _GAP_FRAMES = 4  # as far as the widest convolution reaches

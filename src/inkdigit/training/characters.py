@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from inkdigit.alphabet import OTHER_WRITING
-from inkdigit.fields.character import CHARACTERS
+from inkdigit.grammar.character import CHARACTERS
 from inkdigit.imaging.character import prepare_character
 from inkdigit.imaging.line import Grey, resized
 from inkdigit.training.loop import Plan, Progress, fit

@@ -32,20 +32,20 @@ class Diet(NamedTuple):
 # The two differ on purpose: a second opinion is worth most when its mistakes are its own.
 SMALL = Diet(
     LINE_ALPHABET,
-    {"cells": 11, "weather": 5, "marks": 1.5, "parish": 5, "ledgers": 5.5, "prose-numbers": 0.8}
-    | {"wagons": 2.5, "water-meters": 0.8, "lcd": 2, "lcd-pumps": 1.3, "micr": 0.6}
-    | {"lines-fr": 1, "words-de": 0.3, "months-dk": 0.3},
+    {"cells": 12, "weather": 4, "marks": 1.3, "parish": 3.5, "ledgers": 5.5, "prose-numbers": 0.8}
+    | {"wagons": 3.6, "water-meters": 0.8, "lcd": 1.3, "lcd-pumps": 1, "micr": 0.6}
+    | {"lines-fr": 0.7, "words-de": 0.2, "months-dk": 0.2},
     KINDS,
     0.4,
 )
 TEXT = Diet(
     TEXT_ALPHABET,
-    {"cells": 9, "weather": 3, "marks": 1, "parish": 6.5, "ledgers": 5, "prose-numbers": 1.2}
-    | {"wagons": 1.8, "water-meters": 0.6, "lcd": 2, "lcd-pumps": 1.2, "micr": 0.4}
-    | {"lines-fr": 2.8, "lines-en": 0.6, "words-de": 2.2, "months-dk": 1, "names": 0.3},
+    {"cells": 9, "weather": 2.5, "marks": 0.8, "parish": 4.5, "ledgers": 5.5, "prose-numbers": 1.2}
+    | {"wagons": 3, "water-meters": 0.6, "lcd": 1.3, "lcd-pumps": 1, "micr": 0.4}
+    | {"lines-fr": 2.2, "lines-en": 0.5, "words-de": 1.6, "months-dk": 0.7, "names": 0.2},
     KINDS
-    | {"hand": 54, "words": 12, "marked": 9, "dots": 2, "paint": 3, "micr": 0.6}
-    | {"blank": 2, "clipped": 2, "several_lines": 0.6},
+    | {"hand": 58, "words": 9, "marked": 7, "dots": 2.5, "micr": 0.6}
+    | {"blank": 2, "clipped": 1.5, "several_lines": 0.5},
     0.8,
 )
 
@@ -71,9 +71,7 @@ class Mixture:
         kind = chance.weighted(self.diet.kinds)
         line = draw_line(self.materials, chance, kind)
         sample = samples.synthetic_sample(line, self.preparation)
-        if kind in PHOTOGRAPHED and chance.happens(0.12):
-            return sample._replace(picture=samples.inverted(sample.picture))
-        return sample
+        return _either_way(sample, chance) if kind in PHOTOGRAPHED else sample
 
     def _real(self, name: str, chance: Chance) -> Sample:
         crops = self.crops[name]
@@ -93,7 +91,14 @@ class Mixture:
             if len(row) > 1:
                 crop = samples.side_by_side([samples.part_of(each, chance) for each in row])
         surfaces = self.materials.surfaces
-        return samples.varied_sample(crop, self.preparation, surfaces, chance, self.diet.close)
+        sample = samples.varied_sample(crop, self.preparation, surfaces, chance, self.diet.close)
+        return _either_way(sample, chance) if name in (*DISPLAYS, "wagons") else sample
+
+
+def _either_way(sample: Sample, chance: Chance) -> Sample:
+    """Glare and bold paint make a photo's polarity hard to judge."""
+    misjudged = chance.happens(0.16)
+    return sample._replace(picture=samples.inverted(sample.picture)) if misjudged else sample
 
 
 def _some_words(line: Crop, chance: Chance) -> Crop:

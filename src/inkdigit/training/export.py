@@ -18,9 +18,9 @@ from torch import Tensor, nn
 from inkdigit.alphabet import TEXT_ALPHABET
 from inkdigit.errors import InkdigitError, ModelError
 from inkdigit.imaging.line import Grey
-from inkdigit.neural.layout import SIDE_OUTPUTS, THINGS
-from inkdigit.neural.modelfile import ModelFile
-from inkdigit.recognition import likeliest_classes
+from inkdigit.models.file import ModelFile
+from inkdigit.models.outputs import SIDE_OUTPUTS, THINGS
+from inkdigit.models.protocols import likeliest_classes
 from inkdigit.training.networks import LARGE, SMALL, TEXT, LineNetwork
 
 Arrays = Sequence[np.ndarray[Any, Any]]

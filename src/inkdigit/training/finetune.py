@@ -14,10 +14,10 @@ from inkdigit.evaluation.labels import Example
 from inkdigit.evaluation.metrics import Metrics, measure
 from inkdigit.evaluation.table import refuse
 from inkdigit.evaluation.trials import field_trials, image_of
-from inkdigit.fields import Field
+from inkdigit.grammar import Field
 from inkdigit.imaging.line import LinePreparation
-from inkdigit.neural.modelfile import ModelFile
-from inkdigit.reader import Reader
+from inkdigit.models.file import ModelFile
+from inkdigit.pipeline import Reader
 from inkdigit.training import export, samples
 from inkdigit.training.batches import LineBatch, line_batches
 from inkdigit.training.loop import Plan, Progress, fit

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from inkdigit.neural.layout import EXTENT, FAULTS, SIDE_OUTPUTS, THINGS
+from inkdigit.models.outputs import EXTENT, FAULTS, SIDE_OUTPUTS, THINGS
 from inkdigit.training.batches import LineBatch
 from inkdigit.training.pages import PageBatch
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inkdigit.neural.layout import MAPS, SIDE_OUTPUTS, THINGS
+from inkdigit.models.outputs import MAPS, SIDE_OUTPUTS, THINGS
 
 Pair = int | tuple[int, int]
 

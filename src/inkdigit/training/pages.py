@@ -12,7 +12,7 @@ from torch import Tensor
 
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.page import prepare_page
-from inkdigit.neural import layout
+from inkdigit.models import outputs
 from inkdigit.training.synth.canvas import Inks, Mark
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.cheques import scanned_cheque
@@ -20,7 +20,7 @@ from inkdigit.training.synth.materials import Materials
 from inkdigit.training.synth.paper import captured
 from inkdigit.training.synth.scenes import draw_scene
 
-SHAPE = (256, layout.CHEQUE_WIDTH)
+SHAPE = (256, outputs.CHEQUE_WIDTH)
 
 
 class PageBatch(NamedTuple):
@@ -29,10 +29,10 @@ class PageBatch(NamedTuple):
 
 
 def wanted_maps(marks: list[Mark]) -> Grey:
-    maps = np.zeros((layout.MAPS, SHAPE[0] // layout.CELL, SHAPE[1] // layout.CELL), np.float32)
-    maps[len(layout.THINGS) :] = np.nan
+    maps = np.zeros((outputs.MAPS, SHAPE[0] // outputs.CELL, SHAPE[1] // outputs.CELL), np.float32)
+    maps[len(outputs.THINGS) :] = np.nan
     for thing, on_page, _ in marks:
-        strip = on_page.scaled(1 / layout.CELL)
+        strip = on_page.scaled(1 / outputs.CELL)
         x, y, width, height = strip.padded(0.3, 0.1).box(maps.shape[1:])
         rows, columns = np.mgrid[y : y + height, x : x + width] + 0.5
         along, down = strip.offset_of(columns, rows)
@@ -40,10 +40,10 @@ def wanted_maps(marks: list[Mark]) -> Grey:
         band = np.clip(max(0.6, 0.22 * strip.height) + 0.5 - np.abs(down), 0, 1)
         band *= np.clip(max(strip.length, 0.5 * strip.height, 1.2) / 2 + 0.5 - np.abs(along), 0, 1)
         near = maps[:, y : y + height, x : x + width]
-        np.maximum(near[layout.THINGS.index(thing)], band, out=near[layout.THINGS.index(thing)])
-        channel = layout.BOX_HEIGHT if thing == "amount_box" else layout.HEIGHT
-        near[channel][band > 0.3] = math.log(on_page.height / layout.UNIT_HEIGHT)
-        near[layout.ANGLE][band > 0.3] = strip.angle
+        np.maximum(near[outputs.THINGS.index(thing)], band, out=near[outputs.THINGS.index(thing)])
+        channel = outputs.BOX_HEIGHT if thing == "amount_box" else outputs.HEIGHT
+        near[channel][band > 0.3] = math.log(on_page.height / outputs.UNIT_HEIGHT)
+        near[outputs.ANGLE][band > 0.3] = strip.angle
     return maps
 
 

@@ -14,7 +14,7 @@ from inkdigit.alphabet import CURRENCY_SIGNS, GAP, digits_of
 from inkdigit.evaluation.labels import Example, Label, LabelKind
 from inkdigit.imaging.line import Grey
 from inkdigit.imaging.load import load_page
-from inkdigit.recognition import Recogniser
+from inkdigit.models.protocols import Recogniser
 from inkdigit.training.samples import UNSAID_IN_DIGITS, UNSAID_IN_TEXT, Crop, with_close_view
 
 HANDWRITTEN = ("cells", "weather", "marks", "parish", "ledgers", "prose-numbers")

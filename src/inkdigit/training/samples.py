@@ -9,8 +9,8 @@ import numpy as np
 
 from inkdigit.alphabet import CURRENCY_SIGNS, DIGITS, GAP, LINE_ALPHABET, OTHER_WRITING, digits_of
 from inkdigit.imaging.line import PAPER, Grey, LinePreparation, resized
-from inkdigit.neural.layout import FAULTS, FRAME_WIDTH
-from inkdigit.recognition import Recogniser
+from inkdigit.models.outputs import FAULTS, FRAME_WIDTH
+from inkdigit.models.protocols import Recogniser
 from inkdigit.training.synth.chance import Chance
 from inkdigit.training.synth.lines import Line
 from inkdigit.training.synth.paper import Surfaces

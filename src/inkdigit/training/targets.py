@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from inkdigit.alphabet import GAP, LINE_ALPHABET, RAISED, as_spelling, digits_of
 from inkdigit.evaluation.labels import Label
-from inkdigit.fields import Amount, Field
+from inkdigit.grammar import Amount, Field
 from inkdigit.training.samples import UNSAID_IN_DIGITS, UNSAID_IN_TEXT
 from inkdigit.training.synth.texts import grouped
 

@@ -9,13 +9,13 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict
 from pydantic import Field as Constraint
 
-from inkdigit.documents.cheque import ChequeReader, parsed_amount
-from inkdigit.documents.find import Finder
 from inkdigit.errors import InputError
-from inkdigit.fields import Amount, Field, make_field
+from inkdigit.grammar import Amount, Field, make_field
 from inkdigit.imaging.load import load_page
-from inkdigit.reader import Reader
-from inkdigit.reading import Record
+from inkdigit.pipeline import Reader
+from inkdigit.readers.cheques import ChequeReader, parsed_amount
+from inkdigit.readers.pages import Finder
+from inkdigit.records import Record
 from inkdigit.web.uploads import computed, uploads
 
 router = APIRouter(prefix="/v1")

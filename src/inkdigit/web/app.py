@@ -17,7 +17,7 @@ from starlette.types import Receive, Scope, Send
 from inkdigit import __version__
 from inkdigit.batch.pools import usable_cores
 from inkdigit.errors import InputError, UsageError, needing_extra
-from inkdigit.reader import Reader
+from inkdigit.pipeline import Reader
 from inkdigit.web import api, reviewing, trying
 from inkdigit.web.guard import Guard
 from inkdigit.web.intake import Intake

@@ -20,7 +20,7 @@ from inkdigit import classic
 from inkdigit.classic.images import ImageTransformer
 from inkdigit.classic.pipelines import character_model, loaded_pipeline
 from inkdigit.imaging.line import Grey, resized
-from inkdigit.neural.modelfile import ModelFile
+from inkdigit.models.file import ModelFile
 from inkdigit.studies.datasets import Datasets
 
 FEATURES = {

@@ -10,16 +10,15 @@ from pathlib import Path
 from PIL import Image
 
 from inkdigit.batch.rows import encoded
-from inkdigit.documents.cheque import cheque_status
-from inkdigit.documents.form import document_status
+from inkdigit.decide.status import cheque_status, document_status
 from inkdigit.errors import InputError
-from inkdigit.fields import Char, Digits
-from inkdigit.fields.micr import Micr
+from inkdigit.grammar import Char, Digits
+from inkdigit.grammar.micr import Micr
 from inkdigit.imaging.geometry import Strip
 from inkdigit.imaging.line import Grey
-from inkdigit.reading import Document, Reading, Record
+from inkdigit.records import Document, Reading, Record
 from inkdigit.web.decisions import Decision
-from inkdigit.web.results import Entry, Results
+from inkdigit.web.results import Entry, Results, for_review
 from inkdigit.web.review import Review
 
 
@@ -47,7 +46,7 @@ def export(review: Review) -> Path:
 
 def _decided(reading: Reading, decision: Decision) -> Reading:
     if decision.verdict == "unreadable":
-        return reading.doubted("unreadable_to_reviewer")
+        return for_review(reading, "unreadable_to_reviewer")
     return replace(
         reading,
         status="accepted" if decision.value else "blank",

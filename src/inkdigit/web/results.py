@@ -3,18 +3,19 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from inkdigit.batch.formats import CHEQUE_DETAILS, Format
 from inkdigit.batch.results import records_in, stored_settings
-from inkdigit.documents import x9
 from inkdigit.errors import UsageError
-from inkdigit.fields import Field, make_field
-from inkdigit.fields.locales import in_full
+from inkdigit.grammar import Field, make_field
+from inkdigit.grammar.locales import in_full
+from inkdigit.imaging import x9
 from inkdigit.imaging.line import Grey
-from inkdigit.reading import Document, Reading, Record
+from inkdigit.records import Document, Reading, Record
 
 
 class Entry(NamedTuple):
@@ -30,6 +31,11 @@ class Entry(NamedTuple):
         reading = self.reading
         identity = [self.record, self.name, reading.source, reading.page, reading.text, reading.box]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
+
+
+def for_review(reading: Reading, *reasons: str) -> Reading:
+    every = tuple(dict.fromkeys((*reading.reasons, *reasons)))
+    return replace(reading, status="review", reasons=every)
 
 
 def _grammar(kind: str, **options: Any) -> Field | None:
@@ -70,7 +76,8 @@ class Results:
                 }
                 if record.status == "review" and all(r.status != "review" for r in fields.values()):
                     fields = {
-                        name: reading.doubted(*record.reasons) for name, reading in fields.items()
+                        name: for_review(reading, *record.reasons)
+                        for name, reading in fields.items()
                     }
             for name, reading in fields.items():
                 if reading.status != "error" and "page_missing" not in reading.reasons:

@@ -9,8 +9,8 @@ from typing import Any
 
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.metrics import Share
-from inkdigit.fields.numeric import NumericField
-from inkdigit.reading import value_text
+from inkdigit.grammar.numeric import NumericField
+from inkdigit.records import value_text
 from inkdigit.web.decisions import AlreadyDecided, Decision, Decisions
 from inkdigit.web.results import Entry, Results
 

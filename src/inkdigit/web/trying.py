@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 
-from inkdigit.documents.form import FormReader
-from inkdigit.documents.layout import parsed_layout
 from inkdigit.imaging.character import prepare_character
 from inkdigit.imaging.geometry import Strip, cut_out
 from inkdigit.imaging.line import LinePreparation
 from inkdigit.imaging.load import load_page
+from inkdigit.locate.layout import parsed_layout
+from inkdigit.readers.forms import FormReader
 from inkdigit.web.uploads import computed, data_url, uploads
 
 router = APIRouter(prefix="/ui", include_in_schema=False)

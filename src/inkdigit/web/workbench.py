@@ -12,9 +12,9 @@ from fastapi import APIRouter, Query, Request, Response
 from sklearn.metrics import confusion_matrix
 
 from inkdigit.errors import UsageError
-from inkdigit.fields import Char
-from inkdigit.neural.modelfile import ModelFile, parsed_model
-from inkdigit.reader import Reader
+from inkdigit.grammar import Char
+from inkdigit.models.file import ModelFile, parsed_model
+from inkdigit.pipeline import Reader
 from inkdigit.web import experiments
 from inkdigit.web.experiments import Experiment, Outcome
 from inkdigit.web.uploads import computed, data_url, uploads

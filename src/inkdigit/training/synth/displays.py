@@ -63,7 +63,7 @@ def seven_segment(spelling: str, chance: Chance) -> Ink:
     if chance.happens(0.5):
         # The slim digits of a utility meter.
         thick, gap, spacing = chance.uniform(2, 4.2), chance.uniform(0, 0.9), chance.randint(5, 10)
-    unlit = int(chance.uniform(15, 60)) if chance.happens(0.25) else 0
+    unlit = int(chance.uniform(15, 85)) if chance.happens(0.25) else 0
     variant, half = chance.randrange(12), thick / 2
     width = max(width, 2.6 * thick)
     bars = {}
@@ -76,7 +76,7 @@ def seven_segment(spelling: str, chance: Chance) -> Ink:
     cells: list[Grey] = []
     for symbol in spelling:
         if symbol in ".:":
-            radius = min(spacing / 2, max(1.5, half * chance.uniform(0.8, 1.3)))
+            radius = min(spacing / 2, max(1.2, half * chance.uniform(0.6, 1.3)))
             for y in (BASELINE - radius + chance.uniform(0, 2),) if symbol == "." else (26, 43):
                 centre = (int((width + spacing / 2) * 16), int(y * 16))
                 cv2.circle(cells[-1], centre, int(radius * 16), 255, -1, cv2.LINE_AA, 4)
@@ -91,7 +91,7 @@ def seven_segment(spelling: str, chance: Chance) -> Ink:
             short = cell[:, int(width * chance.uniform(0, 0.45)) :]
             cell = np.pad(short, ((0, 0), (0, chance.randint(0, 24)))) if not unlit else cell
         cells.append(cell)
-    if spelling[-2:-1] == "." and chance.happens(0.3):
+    if spelling[-2:-1] == "." and chance.happens(0.5):
         # Meters often show their tenths small.
         scale = chance.uniform(0.4, 0.75)
         shrink = np.array(

@@ -93,7 +93,7 @@ def marked(materials: Materials, chance: Chance) -> Ink:
     return ink
 
 
-class _Marker(Writer):
+class Marker(Writer):
     def guarded(self, spelling: str) -> Ink:
         """Between long lines, which are no minus."""
         chance = self.chance
@@ -148,12 +148,12 @@ class _Marker(Writer):
 
 
 def overwritten(materials: Materials, chance: Chance) -> Ink:
-    return _Marker(materials.glyphs, chance).gone_over(_measure(chance), changed=True)
+    return Marker(materials.glyphs, chance).gone_over(_measure(chance), changed=True)
 
 
 def tricky(materials: Materials, chance: Chance) -> Ink:
     """A plain number, written in a way that invites a mistake."""
-    writer = _Marker(materials.glyphs, chance)
+    writer = Marker(materials.glyphs, chance)
     kind = chance.weighted(
         {"guarded": 2, "ticked": 1.5, "retraced": 0.8, "ones": 2.5, "zeros": 2, "dollars": 0.6}
     )

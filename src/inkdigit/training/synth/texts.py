@@ -61,7 +61,7 @@ def amount(chance: Chance, by_hand: bool, region: str | None = None) -> str:
         closing |= {"//": 0.06, ".:": 0.1, ":": 0.1, ":-": 0.15, "..": 0.1}
         closing |= {"," + _cents(chance): 2, ".--": 0.15, ",=": 0.1, "/": 0.1}
         if by_hand:
-            closing |= {chance.choice(("^", ",^", ".^")) + _cents(chance): 1.2}
+            closing |= {chance.choice(("^", ",^", ".^")) + _cents(chance): 2.4}
         text += chance.weighted(closing)
     elif region == "in":
         digits = _whole(chance, chance.randint(3, 9))
@@ -136,7 +136,7 @@ def display(chance: Chance) -> str:
     if len(text) > 3 and chance.happens(0.35):
         text = "0" * chance.randint(1, 2) + text
     if len(text) > 1 and chance.happens(0.6):
-        place = len(text) - min(chance.choice((1, 1, 1, 2, 2, 3)), len(text) - 1)
+        place = len(text) - min(chance.choice((1, 1, 1, 1, 2, 2, 3)), len(text) - 1)
         text = text[:place] + (":" if chance.happens(0.07) else ".") + text[place:]
     return "-" + text if len(text) < 7 and chance.happens(0.12) else text
 

@@ -1,0 +1,1 @@
+"""Step 3. Evidence becomes a verdict: one fitted confidence, then the rules."""

@@ -1,1 +1,0 @@
-"""Whole pages: cheques, cash letters, photos and forms."""

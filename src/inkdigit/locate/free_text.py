@@ -1,0 +1,112 @@
+"""Where numbers may stand in a photo or page, with rival guesses at where each one ends."""
+
+import cv2
+import numpy as np
+
+from inkdigit.grammar import Field
+from inkdigit.imaging.geometry import Strip
+from inkdigit.imaging.ink import stray_ink
+from inkdigit.imaging.line import Grey, scaled
+from inkdigit.locate.beside import Surroundings
+from inkdigit.locate.regions import Region, unsureness
+from inkdigit.models.detector import Detector, Found
+
+_USUAL_PIXELS, _MOST_PIXELS = 2_200_000, 20_000_000  # that the detector looks at, at one scale
+_SCALE_STEP = 2.2
+_SMALLEST_SIDE = 180
+_BEST_HEIGHTS = (9, 52)  # of writing, in the detector's pixels
+_TOO_SMALL, _COMFORTABLE = 11, 16  # likewise, for a page full of writing
+_FULL_PAGE = 150  # marks
+_FAINTEST, _SURELY_WRITING = 0.33, 0.6  # the detector's scores
+_TOUCHING, _NEAR, IN_REACH = 0.45, 1.1, 3.0  # gaps, in heights of the writing
+MARGINS = (0.45, 0.25)  # round a number's crop, likewise
+
+
+def numbers_on(page: Grey, field: Field, detector: Detector) -> list[Region]:
+    regions: list[Region] = []
+    places = _Places()
+    for found in sorted(_detections(page, detector), key=lambda each: -each.score):
+        if not places.add(found.strip):
+            continue
+        around = Surroundings(page, found.strip)
+        for strip in (found.strip, around.reaching(_TOUCHING), around.reaching(_NEAR)):
+            if strip is found.strip or (strip is not None and places.add(strip)):
+                gap = around.gap_beside(strip)
+                clues = {
+                    "unsure_place": unsureness(found.score),
+                    "ink_beside": max(0.0, _NEAR - gap),
+                    "ink_in_reach": gap < IN_REACH,
+                    "stretched": strip is not found.strip,
+                }
+                regions.append(Region(page, field, (strip.padded(*MARGINS),), clues))
+    return regions
+
+
+def all_ink_on(page: Grey, field: Field) -> Region | None:
+    """For a page on which the detector saw no number."""
+    ink = stray_ink(page)
+    return ink and Region(page, field, (ink.padded(*MARGINS),), {"unsure_place": unsureness(0.3)})
+
+
+def writing_of(region: Region) -> Strip:
+    """The reverse of adding the margins."""
+    crop = region.crops[0]
+    height = crop.height / (1 + 2 * MARGINS[1])
+    return crop._replace(length=crop.length - 2 * MARGINS[0] * height, height=height)
+
+
+class _Places:
+    """Strips, without near copies."""
+
+    def __init__(self) -> None:
+        self._shapes, self._count = np.zeros((64, 4)), 0
+
+    def add(self, strip: Strip) -> bool:
+        shape = np.array(strip[:4]) * (1, 3, 0.5, 2)
+        apart = np.abs(self._shapes[: self._count] - shape).max(axis=1)
+        if (apart < 0.3 * strip.height).any():
+            return False
+        if self._count == len(self._shapes):
+            self._shapes = np.vstack([self._shapes] * 2)
+        self._shapes[self._count], self._count = shape, self._count + 1
+        return True
+
+
+def _detections(page: Grey, detector: Detector) -> list[Found]:
+    usual = scale = min(1.0, (_USUAL_PIXELS / page.size) ** 0.5)
+    scales = [usual]
+    while max(page.shape) * (scale := scale / _SCALE_STEP) > _SMALLEST_SIDE:
+        scales.append(scale)
+    if (height := _usual_height(page)) and height * usual < _TOO_SMALL:
+        finer = min(_COMFORTABLE / height, 2, (_MOST_PIXELS / page.size) ** 0.5)
+        scales = [finer] * (finer > 1.2 * usual) + scales
+    found = []
+    for scale in scales:
+        low = 7 if scale == scales[0] else _BEST_HEIGHTS[0]
+        high = np.inf if scale == scales[-1] else _BEST_HEIGHTS[1]
+        maps = detector.look(page, scale)
+        # Lines written close together run into one at the usual level, and part at a higher.
+        strips = maps.strips("number") + maps.strips("number", _SURELY_WRITING)
+        found += [
+            f for f in strips if low <= f.strip.height * scale <= high and f.score > _FAINTEST
+        ]
+    return found
+
+
+def _usual_height(page: Grey) -> float | None:
+    """Of the marks on a page that is full of writing. The detector cannot see what is too small."""
+    scale = min(1.0, (4 * _USUAL_PIXELS / page.size) ** 0.5)
+    small = scaled(page, scale)
+    ink = cv2.adaptiveThreshold(small, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 21, 25)
+    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(ink)[2][1:].T
+    marks = (heights >= 5) & (heights < 60) & (widths < 3 * heights) & (4 * widths > heights)
+    marks &= areas > 1.5 * heights
+    if marks.sum() < _FULL_PAGE:
+        return None
+    usual = float(np.percentile(heights[marks], 60))
+    # Writing has a size of its own, where specks and grain only grow commoner as they shrink.
+    alike, smaller = (
+        ((low * usual < heights) & (heights <= high * usual)).sum()
+        for low, high in ((0.7, 1.3), (0.35, 0.7))
+    )
+    return usual / scale if alike > smaller else None

@@ -1,0 +1,95 @@
+"""Finds lines of digits on a page, and a cheque's fields among them."""
+
+import math
+from itertools import product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from inkdigit.imaging.geometry import Strip
+from inkdigit.imaging.line import Grey, scaled
+from inkdigit.imaging.page import prepare_page
+from inkdigit.models import outputs
+from inkdigit.models.file import ModelFile
+from inkdigit.models.network import Network
+
+_ON = 0.3
+_MOST_FOUND = 6000
+_WHOLE_PIXELS = 2_300_000
+_TILE, _RIM = 1216, 128  # pixels; multiples of the network's stride
+
+
+class Found(NamedTuple):
+    strip: Strip  # on the page as given
+    score: float
+
+
+class Maps(NamedTuple):
+    cells: Grey
+    scale: float  # of what the network saw, against the page
+
+    def strips(self, thing: str, level: float = _ON) -> list[Found]:
+        """Surest first."""
+        logits = self.cells[outputs.THINGS.index(thing)]
+        heights = self.cells[outputs.BOX_HEIGHT if thing == "amount_box" else outputs.HEIGHT]
+        on = (logits > math.log(level / (1 - level))).astype(np.uint8)
+        count, labels, boxes, _ = cv2.connectedComponentsWithStats(on)
+        found = []
+        for label, (x, y, width, height, _) in enumerate(
+            boxes.tolist()[1 : min(count, _MOST_FOUND)], 1
+        ):
+            rows, columns = np.nonzero(labels[y : y + height, x : x + width] == label)
+            rows, columns = rows + y, columns + x
+            sure = 1 / (1 + np.exp(-logits[rows, columns]))
+            shape = np.stack(
+                [
+                    columns + 0.5,
+                    rows + 0.5,
+                    heights[rows, columns],
+                    self.cells[outputs.ANGLE][rows, columns],
+                ]
+            )
+            strip = _fitted(shape, sure / sure.sum()).scaled(outputs.CELL / self.scale)
+            found.append(Found(strip, float(sure @ sure / sure.sum())))
+        return sorted(found, key=lambda each: -each.score)
+
+
+def _fitted(shape: Grey, weights: Grey) -> Strip:
+    """The strip through some cells, from rows of x, y, log height and angle."""
+    x, y, log_height, angle = (shape @ weights).tolist()
+    height = math.exp(log_height) * outputs.UNIT_HEIGHT / outputs.CELL
+    axis = Strip(x, y, 0, height, angle)
+    along, down = axis.offset_of(shape[0], shape[1])
+    if np.ptp(along) > 3 * height:
+        # A long band shows its own direction better than the network tells it.
+        axis = axis._replace(
+            angle=angle + math.atan((along * down) @ weights / (along**2 @ weights))
+        )
+        along, _ = axis.offset_of(shape[0], shape[1])
+    start, end = float(np.min(along)), float(np.max(along))
+    return Strip(*axis.point((start + end) / 2), end - start + 1, height, axis.angle)
+
+
+class Detector:
+    def __init__(self, model: ModelFile) -> None:
+        self._network = Network(model, "detector")
+
+    def look(self, page: Grey, scale: float) -> Maps:
+        """A large page is looked at in tiles, whose maps join without a seam."""
+        small = scaled(page, scale)
+        rows, columns = small.shape
+        cells = np.zeros(
+            (outputs.MAPS, -(-rows // outputs.CELL), -(-columns // outputs.CELL)), "f4"
+        )
+        down, across = (rows, columns) if small.size <= _WHOLE_PIXELS else (_TILE, _TILE)
+        for top, left in product(range(0, rows, down), range(0, columns, across)):
+            above, before = min(top, _RIM), min(left, _RIM)
+            tile = small[top - above : top + down + _RIM, left - before : left + across + _RIM]
+            seen = self._network.run([prepare_page(tile)])[0][0]
+            y, x, skip_y, skip_x, tall, wide = (
+                -(-n // outputs.CELL) for n in (top, left, above, before, down, across)
+            )
+            place = cells[:, y : y + tall, x : x + wide]
+            place[:] = seen[:, skip_y : skip_y + place.shape[1], skip_x : skip_x + place.shape[2]]
+        return Maps(cells, scale)

@@ -1,1 +1,0 @@
-"""The networks at reading time, on ONNX Runtime, and the files they come in."""

@@ -1,0 +1,1 @@
+"""Step 2. Regions become evidence. Nothing is judged here."""
