@@ -75,7 +75,7 @@ def part(strip, first, count):
 
 def found_in(text, *parts, field=None, score=0.9):
     """`parts` are what the detector sees of it, each as its first symbol and how many."""
-    page = np.full((300, 900), PAPER, np.uint8)
+    page = np.full((300, 1500), PAPER, np.uint8)
     whole = write(page, text, 300, 100)
     detector = Told(number=[(part(whole, *each), score) for each in parts])
     finder = Finder(Reader(recogniser=Bars(), detector=detector), field or Number())
@@ -219,5 +219,5 @@ def test_a_second_opinion_settles_a_doubt_or_raises_it(second, status, value):
 
 def test_two_guesses_that_share_a_digit_are_never_both_accepted():
     # So long a run is not stretched over, and the two share far less than a third.
-    found = found_in("1234567890" * 4, (0, 21), (19, 21))
+    found = found_in("1234567890" * 6, (0, 31), (29, 31))
     assert len(found) == 2 and {status for status, *_ in found} == {"review"}

@@ -17,6 +17,7 @@ _SMALLEST_SIDE = 180
 _BEST_HEIGHTS = (9, 52)  # of writing, in the detector's pixels
 _TOO_SMALL, _COMFORTABLE = 11, 16  # likewise, for a page full of writing
 _FULL_PAGE = 150  # marks
+_MOST_INK = 0.2  # of a page of writing; more is texture
 _FAINTEST, _SURELY_WRITING = 0.33, 0.6  # the detector's scores
 _TOUCHING, _NEAR, IN_REACH = 0.45, 1.1, 3.0  # gaps, in heights of the writing
 MARGINS = (0.45, 0.25)  # round a number's crop, likewise
@@ -101,7 +102,7 @@ def _usual_height(page: Grey) -> float | None:
     _, _, widths, heights, areas = cv2.connectedComponentsWithStats(ink)[2][1:].T
     marks = (heights >= 5) & (heights < 60) & (widths < 3 * heights) & (4 * widths > heights)
     marks &= areas > 1.5 * heights
-    if marks.sum() < _FULL_PAGE:
+    if marks.sum() < _FULL_PAGE or ink.mean() > _MOST_INK:
         return None
     usual = float(np.percentile(heights[marks], 60))
     # Writing has a size of its own, where specks and grain only grow commoner as they shrink.
