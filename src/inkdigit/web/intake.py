@@ -84,7 +84,7 @@ class ImpatientProtocol(HttpToolsProtocol):
         self._wait_for_a_head(False)
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: Any) -> None:
         super().data_received(data)
         if self._head_bytes is not None:
             self._head_bytes += len(data)
