@@ -62,16 +62,10 @@ def features_of(evidence: Evidence, shown: Candidate, fits: bool) -> dict[str, f
 def _unread_mark(evidence: Evidence, spelling: str) -> float:
     """The most that any look saw of a point or a minus that the spelling lacks."""
     lacking = ("" if "." in spelling or "," in spelling else ".,") + "-" * ("-" not in spelling)
-    most = 0.0
-    for view in [look.view for look in (*evidence.looks, *evidence.second_looks)] * bool(lacking):
-        peaks = view.probabilities.max(axis=0)
-        most = max(
-            most,
-            *(
-                float(peaks[view.alphabet.find(mark) + 1])
-                for mark in lacking
-                if mark in view.alphabet
-            ),
-            0,
-        )
-    return most
+    peaks = (
+        float(look.view.probabilities[:, look.view.alphabet.index(mark) + 1].max())
+        for look in (*evidence.looks, *evidence.second_looks)
+        for mark in lacking
+        if mark in look.view.alphabet
+    )
+    return max(peaks, default=0.0)

@@ -78,12 +78,12 @@ class _Neighbourhood:
     def __init__(self, guesses: list[_Guess]) -> None:
         self._strips = [guess.strip for guess in guesses]
         self._centres = np.array([strip[:2] for strip in self._strips])
-        self._reaches = np.array([_reach(strip) for strip in self._strips])
+        self._reaches = np.array([strip.reach() for strip in self._strips])
 
     def overlapping(self, index: int, beside: float = 0) -> list[int]:
         """The others that this one overlaps, if it is lengthened by so many heights."""
         strip = self._strips[index].padded(beside, 0)
-        near = (np.abs(self._centres - strip[:2]) < self._reaches + _reach(strip)).all(axis=1)
+        near = (np.abs(self._centres - strip[:2]) < self._reaches + strip.reach()).all(axis=1)
         others = np.flatnonzero(near).tolist()
         return [
             other
@@ -97,11 +97,6 @@ def _a_digit(strip: Strip, other: Strip) -> float:
     height = min(strip.height, other.height)
     in_line = abs(strip.offset_of(other.x, other.y)[1]) < 0.5 * max(strip.height, other.height)
     return 0.2 * height**2 if in_line else math.inf
-
-
-def _reach(strip: Strip) -> tuple[float, float]:
-    cos, sin = abs(math.cos(strip.angle)) / 2, abs(math.sin(strip.angle)) / 2
-    return strip.length * cos + strip.height * sin, strip.length * sin + strip.height * cos
 
 
 def _longest_uncovered(strip: Strip, others: list[Strip]) -> float:

@@ -66,10 +66,14 @@ class Strip(NamedTuple):
             0.35 * self.length * self.height, 0.35 * other.length * other.height, enough
         )
 
+    def reach(self) -> tuple[float, float]:
+        """From its centre to the sides and to the top of the upright box around it."""
+        cos, sin = abs(math.cos(self.angle)) / 2, abs(math.sin(self.angle)) / 2
+        return self.length * cos + self.height * sin, self.length * sin + self.height * cos
+
     def box(self, shape: tuple[int, ...]) -> Box:
         """The upright box around it, within an image of this shape."""
-        cos, sin = abs(math.cos(self.angle)) / 2, abs(math.sin(self.angle)) / 2
-        across, down = self.length * cos + self.height * sin, self.length * sin + self.height * cos
+        across, down = self.reach()
         left = min(max(0, round(self.x - across)), shape[1] - 1)
         top = min(max(0, round(self.y - down)), shape[0] - 1)
         right, bottom = min(shape[1], round(self.x + across)), min(shape[0], round(self.y + down))
